@@ -3,7 +3,8 @@ package core
 import (
 	"context"
 	"encoding/json"
-	"net/http"
+	"maps"
+	"sync"
 	"time"
 
 	"patchbay/backend/internal/ledger"
@@ -11,39 +12,29 @@ import (
 	"patchbay/backend/provider"
 )
 
-// record commits a priced row, and has its bill fetched later if it has none and the provider keeps them.
-func (r *router) record(ctx context.Context, m *measurement) error {
-	if m.Basis != ledger.Subscription { // a plan costs the same with or without the cache
-		m.Saved = cacheSaving(m.to.profile.Price, m.Usage, m.Started)
-	}
-	if m.Basis != ledger.Billed && m.Generation != "" && m.to.account.Provider == provider.OpenRouter {
-		m.BillAt = m.to.account.BaseURL
-		defer r.core.wakeBills()
-	}
-	if m.Status == http.StatusOK {
-		r.noteRepeats(ctx, m.req)
-	}
-	return r.core.ledger.Record(&m.Row)
+// billsAtOnce bounds the look-ups that wait for a provider.
+const billsAtOnce = 8
+
+// A billFetcher settles the requests that ended before their cost was known. The ledger keeps the
+// queue, so a restart loses none. A failure is not reported: the estimate stands until an attempt works.
+type billFetcher struct {
+	core  *Core
+	slots chan struct{}
+
+	// mu also lets one look-up write at a time, which leaves the database's connections to requests.
+	mu     sync.Mutex
+	asking map[int64]bool
 }
 
-func cacheSaving(price *provider.Price, used llm.Usage, at time.Time) llm.Money {
-	if price == nil || used.Prompt() == used.Input {
-		return 0
-	}
-	return price.Cost(llm.Usage{Input: used.Prompt(), Output: used.Output, Searches: used.Searches}, at) - price.Cost(used, at)
-}
-
-// fetchBills settles in the background the requests that ended before their
-// cost was known. The ledger keeps the queue, so a restart loses none. A failed
-// round is not reported: the estimates stand until a later one works.
 func (c *Core) fetchBills() {
 	c.billing.Do(func() {
+		f := &billFetcher{core: c, slots: make(chan struct{}, billsAtOnce), asking: map[int64]bool{}}
 		c.background.Go(func() {
 			for c.life.Err() == nil {
 				select {
 				case <-c.life.Done():
 				case <-c.billsChanged:
-				case <-c.fetchDueBills(c.life):
+				case <-f.startDue(c.life):
 				}
 			}
 		})
@@ -57,16 +48,24 @@ func (c *Core) wakeBills() {
 	}
 }
 
-// fetchDueBills returns a channel that signals when there is more to do, or nil if there is nothing.
-func (c *Core) fetchDueBills(ctx context.Context) <-chan time.Time {
-	lookups, err := c.ledger.Lookups(ctx)
+// startDue returns a channel that signals when there is more to do, or nil if there is nothing.
+func (f *billFetcher) startDue(ctx context.Context) (again <-chan time.Time) {
+	f.mu.Lock()
+	asking := maps.Clone(f.asking) // before the list, which may hold one that is settled a moment later
+	f.mu.Unlock()
+	lookups, err := f.core.ledger.Lookups(ctx)
 	if err != nil {
 		return time.After(time.Minute)
 	}
-	var again <-chan time.Time
+	sources := map[[3]string]billSource{}
 	for _, lookup := range lookups {
-		a, mine := c.billingAccount(ctx, lookup)
-		if !mine {
+		from := [3]string{lookup.Session, lookup.Account, lookup.Address}
+		connect, seen := sources[from]
+		if !seen {
+			connect = f.core.billSource(ctx, lookup)
+			sources[from] = connect
+		}
+		if connect == nil {
 			continue
 		}
 		if wait := time.Until(time.UnixMilli(lookup.DueAt)); wait > 0 {
@@ -75,37 +74,63 @@ func (c *Core) fetchDueBills(ctx context.Context) <-chan time.Time {
 			}
 			break
 		}
-		if c.fetchBill(ctx, &a, lookup) != nil {
-			_ = c.ledger.Postpone(ctx, lookup.Request)
+		if !asking[lookup.Request] && !f.start(ctx, connect, lookup) {
+			break
 		}
 		again = time.After(time.Second)
 	}
 	return again
 }
 
-// billingAccount keeps a key to the address that it is for, and a command-line
-// run to the providers that it was told to use.
-func (c *Core) billingAccount(ctx context.Context, lookup ledger.Lookup) (Account, bool) {
-	for _, p := range c.ownProxies() {
-		if a := p.account; a.ID == lookup.Account && a.BaseURL == lookup.Address {
-			return a, true
-		}
+// start waits for a free slot, and returns false if ctx ends first.
+func (f *billFetcher) start(ctx context.Context, connect billSource, lookup ledger.Lookup) bool {
+	select {
+	case f.slots <- struct{}{}:
+	case <-ctx.Done():
+		return false
 	}
-	a, err := c.account(ctx, lookup.Account)
-	return a, err == nil && a.BaseURL == lookup.Address && (c.isApp.Load() || c.ownProxy(lookup.Session) != nil)
+	client, err := connect() // here, so that a locked keyring is not asked several times at once
+	f.mu.Lock()
+	f.asking[lookup.Request] = true
+	f.mu.Unlock()
+	f.core.background.Go(func() {
+		defer func() { <-f.slots }()
+		var used llm.Usage
+		if err == nil {
+			limited, cancel := context.WithTimeout(ctx, checkTime)
+			defer cancel()
+			used, err = client.Bill(limited, lookup.Generation)
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if err != nil || f.core.settleBill(ctx, lookup, used) != nil {
+			_ = f.core.ledger.Postpone(ctx, lookup.Request)
+		}
+		delete(f.asking, lookup.Request)
+	})
+	return true
 }
 
-func (c *Core) fetchBill(ctx context.Context, a *Account, lookup ledger.Lookup) error {
-	client, err := c.connect(ctx, a)
-	if err != nil {
-		return err
+type billSource func() (*provider.Client, error)
+
+// billSource keeps a key to the address that it is for, and a command-line run to
+// the providers that it was told to use. It is nil for another process's look-up.
+func (c *Core) billSource(ctx context.Context, lookup ledger.Lookup) billSource {
+	through := func(a Account) billSource {
+		return sync.OnceValues(func() (*provider.Client, error) { return c.connect(ctx, &a) })
 	}
-	asking, cancel := context.WithTimeout(ctx, checkTime)
-	defer cancel()
-	used, err := client.Bill(asking, lookup.Generation)
-	if err != nil {
-		return err
+	for _, p := range c.ownProxies() {
+		if a := p.account; a.ID == lookup.Account && a.BaseURL == lookup.Address {
+			return through(a)
+		}
 	}
+	if a, err := c.account(ctx, lookup.Account); err == nil && a.BaseURL == lookup.Address && (c.isApp.Load() || c.ownProxy(lookup.Session) != nil) {
+		return through(a)
+	}
+	return nil
+}
+
+func (c *Core) settleBill(ctx context.Context, lookup ledger.Lookup, used llm.Usage) error {
 	var price *provider.Price
 	_ = json.Unmarshal([]byte(lookup.Price), &price) // empty if there was none
 	_ = c.traffic.Settle(ctx, lookup, used)          // captures may fail, and must not hold up the ledger

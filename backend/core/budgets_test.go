@@ -5,6 +5,7 @@ package core
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -59,8 +60,43 @@ func TestModelWithoutAPriceCannotSlipPastADailyCap(t *testing.T) {
 	}
 	session := a.serve()
 	a.ask(session, "Hello")
-	if status, body := a.send(session, a.userSays("Hello")); status != http.StatusPaymentRequired || !strings.Contains(body, "no known price") {
-		t.Errorf("got %d %s", status, body)
+	expectRefusal := func(when string) {
+		t.Helper()
+		if status, body := a.send(session, a.userSays("Hello")); status != http.StatusPaymentRequired || !strings.Contains(body, "no known price") {
+			t.Errorf("%s: got %d %s", when, status, body)
+		}
+	}
+	expectRefusal("after one reply")
+	a.must(a.SetModelOverride(a.ctx, a.req.Routing.Main, ModelOverride{ContextWindow: 100_000}))
+	expectRefusal("after an edit")
+	a.must(a.CloseForRestart())
+	a.Core = a.open()
+	a.must(a.RestoreSessions(a.ctx))
+	expectRefusal("after a restart")
+	session = a.serve()
+	expectRefusal("in a new session")
+	a.must(a.SetModelOverride(a.ctx, a.req.Routing.Main, ModelOverride{Price: &PriceOverride{1, 1}}))
+	a.ask(session, "Hello")
+}
+
+func TestMonitoredGatewayTokenIsSpendingAndObeysCaps(t *testing.T) {
+	a := startTestApp(t)
+	gateway := mock.Start(t, mock.Config{Preset: "anthropic", Monitored: true})
+	a.env.Set("PATCHBAY_ANTHROPIC_URL", gateway.URL)
+	a.req.Routing, a.req.BudgetNanos = Routing{Monitor: MonitorLogin}, 1
+	session := a.serve()
+	for _, want := range []int{http.StatusOK, http.StatusPaymentRequired} {
+		req, err := http.NewRequestWithContext(a.ctx, http.MethodPost, session.URL+"/v1/messages",
+			strings.NewReader(`{"model":"claude-haiku-4-5","max_tokens":9,"messages":[`+a.userSays("Hello")+`]}`))
+		a.must(err)
+		req.Header = http.Header{"Authorization": {"Bearer dummy-gateway-token"}, "Anthropic-Version": {"2023-06-01"}}
+		res, err := http.DefaultClient.Do(req)
+		a.must(err)
+		body, _ := io.ReadAll(res.Body)
+		if res.Body.Close(); res.StatusCode != want {
+			t.Fatalf("want %d, got %d %s", want, res.StatusCode, body)
+		}
+		testkit.Eventually(t, "the cost", func() bool { return a.session(session.Session).Spend.CostNanos > 0 })
 	}
 }
 

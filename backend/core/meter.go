@@ -14,6 +14,7 @@ import (
 	"patchbay/backend/internal/store"
 	"patchbay/backend/internal/traffic"
 	"patchbay/backend/llm"
+	"patchbay/backend/provider"
 )
 
 const (
@@ -85,30 +86,27 @@ func requestKind(req *llm.Request) string {
 	return "main"
 }
 
-func (r *router) admit(ctx context.Context, req *llm.Request, to *route) (ledger.Hold, error) {
-	worst := ledger.Unbounded
+func (r *router) admit(ctx context.Context, req *llm.Request, to *route) (hold ledger.Hold, err error) {
+	var swept time.Time
+	waiting := func() {
+		if time.Since(swept) > time.Second { // a killed process leaves its holds behind
+			swept = time.Now()
+			_ = r.core.sweep(ctx) // the ledger reports a database that fails
+		}
+	}
 	if price := to.profile.Price; price != nil {
 		// Twice the list price, since another host of the same model may charge more.
 		usage := llm.Usage{CacheWrite: llm.TokenCeiling(req) / 2, Output: cmp.Or(req.MaxTokens, usualMaxOutput)}
-		worst = 2 * price.Cost(usage, time.Now())
-	}
-	var swept time.Time
-	var hold ledger.Hold
-	var err error
-	if !to.unpriced.Load() {
-		hold, err = r.core.ledger.Admit(ctx, r.session, worst, func() {
-			if time.Since(swept) > time.Second { // a killed process leaves its holds behind
-				swept = time.Now()
-				_ = r.core.sweep(ctx) // Admit reports a database that fails
-			}
-		})
+		hold, err = r.core.ledger.Admit(ctx, r.session, 2*price.Cost(usage, time.Now()), waiting)
+	} else {
+		hold, err = r.core.ledger.AdmitUnpriced(ctx, r.session, ledger.Unpriced{Account: to.ref.Account, Model: to.ref.Model, Bills: to.account.preset().Bills}, waiting)
 	}
 	if reached, ok := errors.AsType[*ledger.CapReached](err); ok {
 		return 0, r.refuse(http.StatusPaymentRequired, reached.Error()+" Raise the cap in Patchbay to go on.")
 	}
-	if err == nil && to.unpriced.Load() {
-		return 0, cmp.Or(r.core.ledger.Cancel(hold), error(r.refuse(http.StatusPaymentRequired, fmt.Sprintf(
-			"Patchbay stopped this request: %s has no known price, so a spending cap cannot be kept. Set its price in Patchbay, or with --price.", to.ref.Model))))
+	if errors.Is(err, ledger.ErrUncounted) {
+		return 0, r.refuse(http.StatusPaymentRequired, fmt.Sprintf(
+			"Patchbay stopped this request: %s has no known price, so a spending cap cannot be kept. Set its price in Patchbay, or with --price.", to.ref.Model))
 	}
 	return hold, store.Explain(err)
 }
@@ -162,17 +160,33 @@ func (m *measurement) settle(status int, message string) {
 	switch {
 	case m.Usage.Billed != nil:
 		m.Cost, m.Basis = *m.Usage.Billed, ledger.Billed
-		m.to.billed.Store(true)
-		m.to.unpriced.Store(false)
 	case price == nil:
 		m.Basis = ledger.Unknown
-		// A reply that was cut short says nothing against a provider that is known to report costs.
-		if status == http.StatusOK || !m.to.billed.Load() && !m.to.account.preset().Bills {
-			m.to.unpriced.Store(true)
-		}
 	case m.to.profile.priceSource == priceLocal:
 		m.Basis = ledger.Free
 	default:
 		m.Cost, m.Basis = price.Cost(m.Usage, m.Started), ledger.Estimated
 	}
+}
+
+// record commits a priced row, and has its bill fetched later if it has none and the provider keeps them.
+func (r *router) record(ctx context.Context, m *measurement) error {
+	if m.Basis != ledger.Subscription { // a plan costs the same with or without the cache
+		m.Saved = cacheSaving(m.to.profile.Price, m.Usage, m.Started)
+	}
+	if m.Basis != ledger.Billed && m.Generation != "" && m.to.account.Provider == provider.OpenRouter {
+		m.BillAt = m.to.account.BaseURL
+		defer r.core.wakeBills()
+	}
+	if m.Status == http.StatusOK {
+		r.noteRepeats(ctx, m.req)
+	}
+	return r.core.ledger.Record(&m.Row)
+}
+
+func cacheSaving(price *provider.Price, used llm.Usage, at time.Time) llm.Money {
+	if price == nil || used.Prompt() == used.Input {
+		return 0
+	}
+	return price.Cost(llm.Usage{Input: used.Prompt(), Output: used.Output, Searches: used.Searches}, at) - price.Cost(used, at)
 }

@@ -18,6 +18,9 @@ const (
 	MonitorKey   = "key"   // the account's
 )
 
+// subscriptionLogin starts the token of a Claude plan. Any other credential, such as a gateway's, is spending.
+const subscriptionLogin = "Bearer sk-ant-oat"
+
 // passThrough passes a request to Anthropic as it is, and meters it if it is for a model.
 func (r *router) passThrough(ctx context.Context, w http.ResponseWriter, in *http.Request, body []byte) (broken bool, err error) {
 	c := controlsIn(ctx)
@@ -48,7 +51,7 @@ func (r *router) passThrough(ctx context.Context, w http.ResponseWriter, in *htt
 		return false, r.refuse(http.StatusUnauthorized, err.Error())
 	}
 
-	subscription := login != "" && ownKey == "" && !strings.Contains(login, "sk-ant-api")
+	subscription := ownKey == "" && strings.HasPrefix(login, subscriptionLogin)
 	var stream llm.Stream
 	if metered {
 		stream = r.meter(ctx, req, to, attempt{capped: c.capped && !subscription, subscription: subscription, through: relay})

@@ -56,6 +56,7 @@ func (c *Core) plan(ctx context.Context, kind string, req *LaunchRequest, r *res
 	if runsClaude(kind) {
 		add(routeOverride(req.Routing.Privacy)...)
 	}
+	failed(r.catchUp(ctx))
 	r.privacy, r.monitor = req.Routing.Privacy, req.Routing.Monitor
 	for i, ref := range req.Routing.all() {
 		to, err := r.resolve(ctx, ref)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"patchbay/backend/guard"
@@ -27,9 +26,6 @@ type route struct {
 	sized    bool // the user has given its window
 	upstream *provider.Upstream
 	model    llm.Model // the upstream behind the guard
-
-	unpriced atomic.Bool // a reply came with no cost, and there is no price to estimate one
-	billed   atomic.Bool // a reply came with its cost
 }
 
 // A resolver turns one session's model names into routes, and remembers them.
@@ -57,6 +53,14 @@ func (r *resolver) at(revision int64) {
 	if r.revision != revision {
 		r.revision, r.routes = revision, nil
 	}
+}
+
+// catchUp comes before a launch resolves anything, so that its first request finds those routes current.
+func (r *resolver) catchUp(ctx context.Context) error {
+	var revision int64
+	err := r.core.db.QueryRowContext(ctx, `SELECT revision FROM settings`).Scan(&revision)
+	r.at(revision)
+	return err
 }
 
 func (r *resolver) keysInUse() []string {

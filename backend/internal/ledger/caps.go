@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,8 +17,8 @@ import (
 type Hold int64
 
 const (
-	// Unbounded is the worst case of a request without a price. No other starts until it ends.
-	Unbounded = 1_000_000 * llm.Dollar
+	// unbounded is the worst case of a request without a price. No other starts until it ends.
+	unbounded = 1_000_000 * llm.Dollar
 	// firstGuess covers a bill above the list price until the session has seen one.
 	firstGuess = llm.Dollar / 4
 	// clockSlack is how far into the future spending counts toward today and this
@@ -46,6 +47,38 @@ func (e *CapReached) Error() string {
 // its worst. Otherwise it waits for those to end, calling waiting meanwhile.
 // So a cap is passed by at most the one request that reaches it.
 func (l *Ledger) Admit(ctx context.Context, session string, worst llm.Money, waiting func()) (Hold, error) {
+	return l.admit(ctx, session, worst, nil, waiting)
+}
+
+// An Unpriced model can be held to a cap only by what its provider says that each reply cost.
+type Unpriced struct {
+	Account, Model string
+	Bills          bool // the provider is known to say
+}
+
+// ErrUncounted means that a model without a price has replied without saying what that cost.
+var ErrUncounted = errors.New("the model's cost cannot be counted")
+
+// AdmitUnpriced is Admit for a model without a price. It goes by that model's
+// requests in every session, so no restart or new session earns it another try.
+func (l *Ledger) AdmitUnpriced(ctx context.Context, session string, model Unpriced, waiting func()) (Hold, error) {
+	return l.admit(ctx, session, unbounded, &model, waiting)
+}
+
+// check looks for an unknown cost since the latest bill. A reply that was cut
+// short says nothing against a provider that is known to report costs.
+func (m *Unpriced) check(tx *sql.Tx) error {
+	const ofModel = `requests INDEXED BY unpriced_requests WHERE price = '' AND account = ?1 AND model = ?2`
+	var uncounted bool
+	err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM `+ofModel+` AND basis = 'unknown' AND id > latest_bill AND (status = 200 OR latest_bill = 0 AND NOT ?3))
+		FROM (SELECT coalesce(max(id), 0) AS latest_bill FROM `+ofModel+` AND basis = 'billed')`, m.Account, m.Model, m.Bills).Scan(&uncounted)
+	if uncounted {
+		return ErrUncounted
+	}
+	return err
+}
+
+func (l *Ledger) admit(ctx context.Context, session string, worst llm.Money, unpriced *Unpriced, waiting func()) (Hold, error) {
 	run, err := l.statements()
 	if err != nil {
 		return 0, err
@@ -54,6 +87,11 @@ func (l *Ledger) Admit(ctx context.Context, session string, worst llm.Money, wai
 		var hold Hold
 		// Not cancellable, so that a committed hold always reaches its owner.
 		err := store.Transact(context.WithoutCancel(ctx), l.db, func(tx *sql.Tx) (err error) {
+			if unpriced != nil {
+				if err := unpriced.check(tx); err != nil {
+					return err
+				}
+			}
 			hold, err = run.tryAdmit(tx, session, worst, time.Now())
 			return err
 		})
@@ -107,7 +145,7 @@ func (run *statements) tryAdmit(tx *sql.Tx, session string, worst llm.Money, now
 	if dearest == 0 {
 		dearest = firstGuess
 	}
-	inserted, err := tx.Stmt(run.hold).Exec(session, min(max(worst, 2*dearest), Unbounded))
+	inserted, err := tx.Stmt(run.hold).Exec(session, min(max(worst, 2*dearest), unbounded))
 	if err != nil {
 		return 0, err
 	}
@@ -118,11 +156,5 @@ func (run *statements) tryAdmit(tx *sql.Tx, session string, worst llm.Money, now
 // Release drops the holds of a session whose proxy is gone.
 func (l *Ledger) Release(ctx context.Context, session string) error {
 	_, err := l.db.ExecContext(ctx, `DELETE FROM holds WHERE session = ?`, session)
-	return err
-}
-
-// Cancel drops the hold of a request that was not sent after all.
-func (l *Ledger) Cancel(hold Hold) error {
-	_, err := l.db.Exec(`DELETE FROM holds WHERE id = ?`, hold)
 	return err
 }

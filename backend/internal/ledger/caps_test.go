@@ -55,7 +55,7 @@ func TestRequestInFlightHoldsBackOnlyThoseUnderTheSameCap(t *testing.T) {
 	l.addSession(t, "b", "/p", llm.Dollar)
 	expect := func(session, want string) {
 		t.Helper()
-		if got := l.try(t, session, Unbounded); got != want {
+		if got := l.try(t, session, unbounded); got != want {
 			t.Fatalf("%s: %s, want %s", session, got, want)
 		}
 	}
@@ -67,4 +67,40 @@ func TestRequestInFlightHoldsBackOnlyThoseUnderTheSameCap(t *testing.T) {
 	expect("a", "waits")
 	must(t, l.Release(t.Context(), "b"))
 	expect("a", "admitted")
+}
+
+func TestUnpricedModelIsJudgedByItsRepliesSinceItsLatestBill(t *testing.T) {
+	type reply struct {
+		basis  Basis
+		status int
+	}
+	bill, silent, cut, failed := reply{Billed, 200}, reply{Unknown, 200}, reply{Unknown, StatusCancelled}, reply{Free, 500}
+	for _, c := range []struct {
+		replies        []reply
+		bills, refused bool
+	}{
+		{nil, false, false},
+		{[]reply{failed}, false, false},
+		{[]reply{silent, failed}, false, true},
+		{[]reply{bill, silent}, true, true},
+		{[]reply{silent, bill}, false, false},
+		{[]reply{cut}, false, true},
+		{[]reply{cut}, true, false},
+		{[]reply{bill, cut}, false, false},
+	} {
+		l := newLedger(t)
+		l.addSession(t, "s", "/p", llm.Dollar)
+		for _, r := range c.replies {
+			row := billed("an earlier session", time.Now(), 0)
+			row.Basis, row.Status = r.basis, r.status
+			must(t, l.Record(row))
+		}
+		_, err := l.AdmitUnpriced(t.Context(), "s", Unpriced{"a", "m", c.bills}, func() {})
+		if c.refused && !errors.Is(err, ErrUncounted) || !c.refused && err != nil {
+			t.Errorf("%+v: %v", c, err)
+		}
+		must(t, l.Release(t.Context(), "s"))
+		_, err = l.AdmitUnpriced(t.Context(), "s", Unpriced{"a", "another", c.bills}, func() {})
+		must(t, err)
+	}
 }
