@@ -30,6 +30,9 @@ type Account struct {
 
 	hasKey   bool // one was entered for this address
 	readsEnv bool // the provider's usual variable applies
+
+	keyFingerprint string
+	keySavedAt     int64
 }
 
 // NewAccount is what the user enters to connect a provider.
@@ -75,8 +78,12 @@ func draftAccount(providerID, baseURL, api string) (Account, error) {
 func (a *Account) derive() {
 	p := a.preset()
 	a.Local = !p.NeedsKey() && provider.IsLocalAddress(a.BaseURL)
-	usual, _ := provider.CleanURL(defaultAddress(p)) // a custom endpoint has none
-	a.readsEnv = a.ID == p.ID && sameHost(a.BaseURL, usual)
+	a.readsEnv = a.ID == p.ID && a.atUsualAddress()
+}
+
+func (a *Account) atUsualAddress() bool {
+	usual, _ := provider.CleanURL(defaultAddress(a.preset())) // a custom endpoint has none
+	return sameHost(a.BaseURL, usual)
 }
 
 func sameHost(a, b string) bool {
@@ -85,12 +92,20 @@ func sameHost(a, b string) bool {
 }
 
 func (c *Core) savedAccounts(ctx context.Context) ([]Account, error) {
-	accounts, err := store.List(ctx, c.db, func(a *Account) []any { return []any{&a.ID, &a.Provider, &a.Name, &a.BaseURL, &a.API, &a.hasKey} },
-		`SELECT id, provider, name, base_url, api, has_key FROM accounts ORDER BY rowid`)
+	accounts, err := store.List(ctx, c.db, func(a *Account) []any {
+		return []any{&a.ID, &a.Provider, &a.Name, &a.BaseURL, &a.API, &a.hasKey, &a.keyFingerprint, &a.keySavedAt}
+	}, `SELECT id, provider, name, base_url, api, has_key, key_fingerprint, key_saved_at FROM accounts ORDER BY rowid`)
 	for i := range accounts {
 		accounts[i].derive()
+		c.keys.Follow(accounts[i].keyName(), accounts[i].keySavedAt)
 	}
 	return accounts, err
+}
+
+const insertAccount = `INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
+
+func (a *Account) columns() []any {
+	return []any{a.ID, a.Provider, a.Name, a.BaseURL, a.API, a.hasKey, a.keyFingerprint, a.keySavedAt}
 }
 
 // Accounts lists the saved accounts.
@@ -98,6 +113,7 @@ func (c *Core) Accounts(ctx context.Context) ([]Account, error) {
 	accounts, err := c.savedAccounts(ctx)
 	for i := range accounts {
 		accounts[i].Key = c.keySource(ctx, &accounts[i])
+		c.addFingerprint(ctx, &accounts[i])
 	}
 	return accounts, err
 }
@@ -142,7 +158,7 @@ func (c *Core) AddAccount(ctx context.Context, n NewAccount) (Account, error) {
 		a.Name = fmt.Sprintf("%s %d", name, i)
 	}
 	a.derive()
-	if a.hasKey = strings.TrimSpace(n.Key) != ""; a.hasKey {
+	if strings.TrimSpace(n.Key) != "" {
 		err = c.storeKey(ctx, &a, n.Key, n.HoldInMemory)
 	} else {
 		err = c.testAccount(ctx, &a)
@@ -150,7 +166,7 @@ func (c *Core) AddAccount(ctx context.Context, n NewAccount) (Account, error) {
 	if err != nil {
 		return a, err
 	}
-	_, err = c.db.ExecContext(ctx, `INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?)`, a.ID, a.Provider, a.Name, a.BaseURL, a.API, a.hasKey)
+	_, err = c.db.ExecContext(ctx, insertAccount, a.columns()...)
 	a.Key = c.keySource(ctx, &a)
 	return a, cmp.Or(err, c.revise(ctx))
 }
@@ -164,7 +180,7 @@ func (c *Core) ReplaceKey(ctx context.Context, accountID, key string, holdInMemo
 	if err := c.storeKey(ctx, &a, key, holdInMemory); err != nil {
 		return err
 	}
-	_, err = c.db.ExecContext(ctx, `INSERT INTO accounts VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET has_key = 1`, a.ID, a.Provider, a.Name, a.BaseURL, a.API)
+	_, err = c.db.ExecContext(ctx, insertAccount+` ON CONFLICT DO UPDATE SET has_key = 1, key_fingerprint = excluded.key_fingerprint, key_saved_at = excluded.key_saved_at`, a.columns()...)
 	return cmp.Or(err, c.revise(ctx))
 }
 

@@ -86,10 +86,15 @@ func (c *Core) storeKey(ctx context.Context, a *Account, typed string, holdInMem
 		return err
 	}
 	if holdInMemory {
-		c.keys.Hold(a.keyName(), key)
+		if c.keys.Hold(a.keyName(), key); !a.hasKey {
+			a.keyFingerprint = a.fingerprint("") // there is no saved key to look for
+		}
 	} else if err := c.keys.Set(ctx, a.keyName(), key); err != nil {
 		return asProblem(KeyringUnavailable, err)
+	} else {
+		a.keyFingerprint, a.keySavedAt = a.fingerprint(key), c.keys.SavedAt(a.keyName())
 	}
+	a.hasKey = true
 	return nil
 }
 

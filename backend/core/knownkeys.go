@@ -2,27 +2,90 @@ package core
 
 import (
 	"context"
+	"errors"
 	"os"
+	"runtime"
+	"slices"
 	"sync"
 	"time"
 
 	"patchbay/backend/internal/secrets"
+	"patchbay/backend/internal/traffic"
 )
 
 // rereadKeys is how soon capture learns of a key that another process saved, or of a keyring that was unlocked.
 const rereadKeys = 2 * time.Second
 
-// everyKey lists the keys in the environment and those of saved accounts that can be read without a prompt.
+// everyKey lists the secrets to keep out of what is stored or shown: the keys in the
+// environment, those that can be read without a prompt, and the fingerprints of the rest.
 func (c *Core) everyKey(ctx context.Context) ([]string, error) {
+	fingerprints, err := c.unreadKeys(ctx)
+	return slices.Concat(c.keys.Known(), environmentKeys(), fingerprints), err
+}
+
+// unreadKeys reads the saved keys that it can, and returns the fingerprints of the others.
+func (c *Core) unreadKeys(ctx context.Context) (fingerprints []string, err error) {
 	accounts, err := c.savedAccounts(ctx)
+	unread := c.readQuietly(ctx, accounts)
+	for _, a := range accounts {
+		if a.keyFingerprint != "" && (slices.Contains(unread, a) || c.keys.Held(a.keyName())) { // a held key hides the saved one
+			fingerprints = append(fingerprints, a.keyFingerprint)
+		}
+	}
+	return fingerprints, err
+}
+
+// readQuietly returns the accounts whose saved key the keyring could not be asked for.
+func (c *Core) readQuietly(ctx context.Context, accounts []Account) (unread []Account) {
 	var names []string
 	for _, a := range accounts {
 		if a.hasKey {
 			names = append(names, a.keyName())
 		}
 	}
-	c.keys.ReadQuietly(ctx, names)
-	return append(c.keys.Known(), environmentKeys()...), err
+	names = c.keys.ReadQuietly(ctx, names)
+	for _, a := range accounts {
+		if slices.Contains(names, a.keyName()) {
+			unread = append(unread, a)
+		} else {
+			c.addFingerprint(ctx, &a)
+		}
+	}
+	return unread
+}
+
+// addFingerprint gives one to a key that was saved without, once it has been read.
+func (c *Core) addFingerprint(ctx context.Context, a *Account) {
+	if key := c.keys.Saved(a.keyName()); key != "" && a.keyFingerprint == "" {
+		if fingerprint := a.fingerprint(key); fingerprint != "" {
+			_, _ = c.db.ExecContext(ctx, `UPDATE accounts SET key_fingerprint = ? WHERE id = ? AND key_saved_at = ?`, fingerprint, a.ID, a.keySavedAt) // the next read tries again
+		}
+	}
+}
+
+func (a *Account) fingerprint(key string) string {
+	return traffic.Fingerprint(key, a.preset().NeedsKey() && a.atUsualAddress())
+}
+
+// unsafeCapture warns if capture is on and a saved key can be neither read nor recognised. The session must then not be captured.
+func (c *Core) unsafeCapture(ctx context.Context) ([]Problem, error) {
+	accounts, err := c.savedAccounts(ctx)
+	for _, a := range c.readQuietly(ctx, slices.DeleteFunc(accounts, func(a Account) bool { return a.keyFingerprint != "" })) {
+		if settings, err := c.CaptureSettings(ctx); err != nil || !settings.On {
+			return nil, err
+		}
+		if runtime.GOOS == "darwin" { // its keychain is seldom locked, but only a read can tell
+			if _, err := c.keys.Get(ctx, a.keyName()); err == nil || errors.Is(err, secrets.ErrNotFound) {
+				c.addFingerprint(ctx, &a)
+				continue
+			}
+		}
+		p := warning(KeyringUnavailable,
+			"This session's traffic will not be captured: the key of %s cannot be read, so it could not be kept out. Unlock the keyring, enter that key again, or remove the account.", a.Name)
+		p.Model.Account = a.ID
+		return []Problem{p}, nil
+	}
+	return nil, err
 }
 
 func environmentKeys() (keys []string) {
@@ -34,20 +97,21 @@ func environmentKeys() (keys []string) {
 	return keys
 }
 
-// secrets lists the session's token and every key. It may wait for the keyring, so
-// no request calls it: captures do, in the background, before anything is stored.
+// secrets is everyKey and the session's token. It may wait for the keyring, so no
+// request calls it: captures do, in the background, before anything is stored.
 func (p *Proxy) secrets() func() []string {
 	c, fixed := p.router.core, append(environmentKeys(), p.Token)
 	var reading sync.Mutex
 	var read time.Time
+	var fingerprints []string
 	return func() []string {
 		reading.Lock()
 		defer reading.Unlock()
 		if time.Since(read) > rereadKeys {
-			if _, err := c.everyKey(context.Background()); err == nil { // the last captures outlive the session
-				read = time.Now()
+			if latest, err := c.unreadKeys(context.Background()); err == nil { // the last captures outlive the session
+				fingerprints, read = latest, time.Now()
 			}
 		}
-		return append(c.keys.Known(), fixed...)
+		return slices.Concat(c.keys.Known(), fixed, fingerprints)
 	}
 }

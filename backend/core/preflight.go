@@ -71,6 +71,12 @@ func (c *Core) plan(ctx context.Context, kind string, req *LaunchRequest, r *res
 			add(c.misspelling(ctx, to)...)
 		}
 	}
+	if !req.Options.NoCapture { // last, as resolving may have read the key
+		unsafe, err := c.unsafeCapture(ctx)
+		failed(err)
+		add(unsafe...)
+		req.Options.NoCapture = unsafe != nil
+	}
 	return main, problems
 }
 

@@ -49,7 +49,7 @@ func (c *Core) RestoreSessions(ctx context.Context) error {
 	return err
 }
 
-// restore reads no key: one that was held in memory can be entered again while the session waits.
+// restore needs no key: one that was held in memory can be entered again while the session waits.
 func (c *Core) restore(ctx context.Context, s *Session) error {
 	var point restorePoint
 	data, err := os.ReadFile(c.restorePath(s.ID))
@@ -63,11 +63,15 @@ func (c *Core) restore(ctx context.Context, s *Session) error {
 	if err != nil {
 		return err
 	}
+	unsafe, err := c.unsafeCapture(ctx)
+	if err != nil {
+		return err
+	}
 	resolver.session = s.ID
 	p := newProxy(s.Kind, resolver, point.Token, point.Launched, window{size: point.Window, maxOutput: point.MaxOutput})
 	p.restorable = true
 	return p.start(ctx, point.Port, func(int) error {
-		_, err := c.db.ExecContext(ctx, `UPDATE sessions SET paused = 0, last_error = '' WHERE id = ?`, s.ID)
+		_, err := c.db.ExecContext(ctx, `UPDATE sessions SET paused = 0, last_error = '', capture = capture AND ? WHERE id = ?`, unsafe == nil, s.ID)
 		return errors.Join(err, c.ledger.Release(ctx, s.ID))
 	})
 }

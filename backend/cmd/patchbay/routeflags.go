@@ -83,7 +83,7 @@ func (f *routeFlags) session(ctx context.Context, c *core.Core) (req core.Launch
 		o.Debug = say
 	}
 	named := f.endpoint.Provider != ""
-	if o.NoCapture = f.noCapture; f.monitor {
+	if req.Options.NoCapture = f.noCapture; f.monitor {
 		f.endpoint.Provider = cmp.Or(f.endpoint.Provider, "anthropic")
 	}
 	account, err := c.Account(ctx, f.endpoint)

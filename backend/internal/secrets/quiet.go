@@ -2,18 +2,21 @@ package secrets
 
 import (
 	"context"
+	"errors"
 	"slices"
 )
 
-// ReadQuietly adds the named keys to those that are Known, unless the keyring could ask for its password.
-func (s *Store) ReadQuietly(ctx context.Context, names []string) {
+// ReadQuietly adds the named keys to those that are Known, unless the keyring
+// could ask for its password. It returns the names that may have a key that is not.
+func (s *Store) ReadQuietly(ctx context.Context, names []string) (unread []string) {
 	s.mu.Lock()
-	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.known[name].key != "" })
+	unread = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.known[name].key != "" })
 	s.mu.Unlock()
 	if len(unread) == 0 || !isUnlocked(ctx) {
-		return
+		return unread
 	}
-	for _, name := range unread {
-		_, _ = s.Get(ctx, name) // one that is missing cannot be known
-	}
+	return slices.DeleteFunc(unread, func(name string) bool {
+		_, err := s.Get(ctx, name)
+		return err == nil || errors.Is(err, ErrNotFound)
+	})
 }

@@ -6,6 +6,7 @@ package secrets
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ type Store struct {
 
 	mu      sync.Mutex
 	known   map[string]entry
+	savedAt map[string]int64
+	former  []string // replaced or deleted, and perhaps still valid
 	changes int
 }
 
@@ -31,7 +34,7 @@ type entry struct {
 
 // New returns a Store without contacting the keyring.
 func New() *Store {
-	return &Store{deadline: defaultDeadline, known: map[string]entry{}}
+	return &Store{deadline: defaultDeadline, known: map[string]entry{}, savedAt: map[string]int64{}}
 }
 
 // Get returns the named key, ErrNotFound or an error that wraps ErrUnavailable.
@@ -64,13 +67,45 @@ func (s *Store) Set(ctx context.Context, name, key string) error {
 	if _, err := s.call(ctx, func() (string, error) { return "", keyring.Set(service, name, key) }); err != nil {
 		return err
 	}
-	s.change(func() { s.known[name] = entry{key: key} })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replace(name, entry{key: key})
+	s.savedAt[name] = max(time.Now().UnixMilli(), s.savedAt[name]+1)
 	return nil
+}
+
+// SavedAt returns the time, in Unix milliseconds, that another process must Follow after Set.
+func (s *Store) SavedAt(name string) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.savedAt[name]
+}
+
+// Follow makes the next Get ask the keyring again, if another process has saved a later key.
+func (s *Store) Follow(name string, savedAt int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if savedAt > s.savedAt[name] {
+		s.replace(name, entry{})
+		s.savedAt[name] = savedAt
+	}
+}
+
+// Saved returns the named key if it has been read from the keyring or written to it, and otherwise "".
+func (s *Store) Saved(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.known[name]; !known.memoryOnly {
+		return known.key
+	}
+	return ""
 }
 
 // Hold keeps a key in memory only, until the process ends.
 func (s *Store) Hold(name, key string) {
-	s.change(func() { s.known[name] = entry{key: key, memoryOnly: true} })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replace(name, entry{key: key, memoryOnly: true})
 }
 
 // Held reports whether the named key will be lost when the process ends.
@@ -80,11 +115,11 @@ func (s *Store) Held(name string) bool {
 	return s.known[name].memoryOnly
 }
 
-// Known returns the keys that have been read or entered, to keep them out of what is stored.
+// Known returns the keys that have ever been read or entered, to keep them out of what is stored.
 func (s *Store) Known() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var keys []string
+	keys := slices.Clone(s.former)
 	for _, e := range s.known {
 		keys = append(keys, e.key)
 	}
@@ -96,7 +131,9 @@ func (s *Store) Known() []string {
 func (s *Store) Delete(ctx context.Context, name string) error {
 	held := s.Held(name)
 	_, err := s.call(ctx, func() (string, error) { return "", keyring.Delete(service, name) })
-	s.change(func() { delete(s.known, name) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replace(name, entry{})
 	if errors.Is(err, ErrNotFound) || held && errors.Is(err, errMissing) {
 		return nil
 	}
@@ -113,9 +150,13 @@ func (s *Store) Available(ctx context.Context) error {
 	return err
 }
 
-func (s *Store) change(apply func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// replace is called with mu locked. The zero entry forgets the name.
+func (s *Store) replace(name string, next entry) {
 	s.changes++
-	apply()
+	if old := s.known[name].key; old != "" && old != next.key && !slices.Contains(s.former, old) {
+		s.former = append(s.former, old)
+	}
+	if s.known[name] = next; next.key == "" {
+		delete(s.known, name)
+	}
 }

@@ -17,13 +17,19 @@ const shortestSecret = 8
 
 // A redactor removes the credentials that it knows.
 type redactor struct {
-	secrets [][]byte
-	longest int
+	secrets      [][]byte
+	fingerprints []fingerprint
+	longest      int
 }
 
+// learn takes credentials, or their Fingerprint.
 func (r *redactor) learn(secrets ...string) {
 	for _, s := range secrets {
-		if len(s) >= shortestSecret && !slices.ContainsFunc(r.secrets, func(known []byte) bool { return string(known) == s }) {
+		if lines, ok := strings.CutPrefix(s, fingerprintPrefix); ok {
+			for _, f := range parseFingerprints(lines) {
+				r.fingerprints, r.longest = append(r.fingerprints, f), max(r.longest, f.length)
+			}
+		} else if len(s) >= shortestSecret && !slices.ContainsFunc(r.secrets, func(known []byte) bool { return string(known) == s }) {
 			r.secrets, r.longest = append(r.secrets, []byte(s)), max(r.longest, len(s))
 			if strings.Contains(s, "/") { // some JSON encoders escape it
 				r.learn(strings.ReplaceAll(s, "/", `\u002f`))
@@ -62,7 +68,8 @@ func (r *redactor) learnHeader(h http.Header) {
 }
 
 func (r *redactor) finds(data []byte) bool {
-	return slices.ContainsFunc(r.secrets, func(secret []byte) bool { return bytes.Contains(data, secret) })
+	return slices.ContainsFunc(r.secrets, func(secret []byte) bool { return bytes.Contains(data, secret) }) ||
+		slices.ContainsFunc(r.fingerprints, func(f fingerprint) bool { return f.index(data) >= 0 })
 }
 
 // bytes returns data itself if it is clean.
@@ -72,6 +79,11 @@ func (r *redactor) bytes(data []byte) (clean []byte, changed bool) {
 			data, changed = bytes.ReplaceAll(data, secret, []byte(Removed)), true
 		}
 	}
+	for _, f := range r.fingerprints {
+		if clean := f.remove(data); clean != nil {
+			data, changed = clean, true
+		}
+	}
 	return data, changed
 }
 
@@ -79,6 +91,11 @@ func (r *redactor) text(s string) string {
 	for _, secret := range r.secrets {
 		if len(s) >= len(secret) {
 			s = strings.ReplaceAll(s, string(secret), Removed)
+		}
+	}
+	for _, f := range r.fingerprints {
+		if clean := f.remove([]byte(s)); clean != nil {
+			s = string(clean)
 		}
 	}
 	return s
@@ -103,6 +120,9 @@ func (r *redactor) partAtEnd(data []byte) (longest int) {
 	text := string(data)
 	for _, secret := range r.secrets {
 		longest = max(longest, codec.PartialSuffix(text, string(secret)))
+	}
+	for _, f := range r.fingerprints {
+		longest = max(longest, f.partAtEnd(data))
 	}
 	return longest
 }

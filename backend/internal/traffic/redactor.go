@@ -1,6 +1,9 @@
 package traffic
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // A Redactor removes credentials from things other than captures. It is safe for concurrent use.
 type Redactor struct{ known redactor }
@@ -13,7 +16,9 @@ func NewRedactor(secrets []string) *Redactor {
 			if len(form) < shortestSecret {
 				break
 			}
-			r.known.learn(form)
+			if r.known.learn(form); strings.HasPrefix(form, fingerprintPrefix) { // it has every form
+				break
+			}
 			quoted, _ := json.Marshal(form) // a string always encodes
 			form = string(quoted[1 : len(quoted)-1])
 		}

@@ -1,0 +1,104 @@
+package core
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/godbus/dbus/v5"
+
+	mock "patchbay/backend/internal/mockprovider"
+	"patchbay/backend/internal/traffic"
+)
+
+const (
+	randomKey  = "dummy-7f3a9c1e5b8d2f4a6c0e9b7d5f3a1c8e"
+	anotherKey = "dummy-1c8e7f3a9c1e5b8d2f4a6c0e9b7d5f3b"
+)
+
+// saveKey puts a key in a real keyring, for an account that the test's sessions do not use.
+func (a *testApp) saveKey(key string) (Account, *mock.Server) {
+	a.env.WithKeyring(a.t)
+	a.t.Cleanup(func() { // the library's one connection must not reach the next test
+		if bus, err := dbus.SessionBus(); err == nil {
+			_ = bus.Close()
+		}
+	})
+	server := mock.Start(a.t, mock.Config{})
+	account, err := a.AddAccount(a.ctx, NewAccount{Provider: "custom", Name: "Gateway", BaseURL: server.URL, Key: key})
+	a.must(err)
+	return account, server
+}
+
+// restartLocked stands for a new process that finds the keyring locked.
+func (a *testApp) restartLocked() {
+	bus, err := dbus.SessionBus()
+	a.must(err)
+	a.must(bus.Object("org.freedesktop.secrets", "/org/freedesktop/secrets").
+		Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}).Err)
+	a.must(a.CloseForRestart())
+	a.Core = a.open()
+}
+
+func TestKeyInALockedKeyringStaysOutOfCaptures(t *testing.T) {
+	for _, name := range []string{"saved now", "saved by an earlier release"} {
+		t.Run(name, func(t *testing.T) {
+			a := startTestApp(t)
+			a.saveKey(randomKey)
+			if name != "saved now" {
+				_, err := a.db.Exec(`UPDATE accounts SET key_fingerprint = '', key_saved_at = 0`)
+				a.must(err)
+				_, err = a.open().Accounts(a.ctx)
+				a.must(err)
+			}
+			a.restartLocked()
+			a.server.SetScript(mock.Sequence(mock.Reply{Text: "Your key is " + randomKey + "."}))
+			a.ask(a.serve(), "KEY="+randomKey)
+			a.DroppedCaptures()
+			x, err := a.traffic.Load(a.ctx, 1) // as it is stored, before anything is stripped
+			a.must(err)
+			for _, body := range [][]byte{x.Client.Request, x.Client.Response, x.Upstream[0].Request, x.Upstream[0].Response} {
+				if bytes.Contains(body, []byte(randomKey[6:14])) || !bytes.Contains(body, []byte(traffic.Removed)) {
+					t.Errorf("stored: %s", body)
+				}
+			}
+		})
+	}
+}
+
+func TestKeyThatCanBeNeitherReadNorRecognisedSwitchesCaptureOff(t *testing.T) {
+	a := startTestApp(t)
+	a.saveKey("my-own-dummy-password")
+	a.Core = a.open()
+	earlier := a.serve()
+	if !a.session(earlier.Session).Captured {
+		t.Error("capture is off though the key can be read")
+	}
+	a.restartLocked()
+	if !slices.ContainsFunc(a.CheckLaunch(a.ctx, a.req), func(p Problem) bool { return !p.Blocking && strings.Contains(p.Message, "not be captured: the key of Gateway") }) {
+		t.Error("the launch gives no warning")
+	}
+	a.must(a.RestoreSessions(a.ctx))
+	for _, session := range []ProxyAccess{earlier, a.serve()} {
+		if a.ask(session, "my-own-dummy-password"); a.session(session.Session).Captured {
+			t.Error("capture is on")
+		}
+	}
+}
+
+func TestKeyReplacedByAnotherProcessIsUsedAndBothStaySecret(t *testing.T) {
+	a := startTestApp(t)
+	account, server := a.saveKey(randomKey)
+	a.req.Routing.Main = ModelRef{account.ID, server.Models[0].ID}
+	session := a.serve()
+	a.ask(session, "One")
+	a.must(a.open().ReplaceKey(a.ctx, account.ID, anotherKey, false))
+	a.ask(session, "Two")
+	if sent := server.Requests()[1].Header.Get("Authorization"); sent != "Bearer "+anotherKey {
+		t.Errorf("sent %q", sent)
+	}
+	if keys, err := a.everyKey(a.ctx); !slices.Contains(keys, randomKey) || !slices.Contains(keys, anotherKey) {
+		t.Errorf("known: %q, %v", keys, err)
+	}
+}
