@@ -76,7 +76,9 @@ func TestKeyThatCanBeNeitherReadNorRecognisedSwitchesCaptureOff(t *testing.T) {
 		t.Error("capture is off though the key can be read")
 	}
 	a.restartLocked()
-	if !slices.ContainsFunc(a.CheckLaunch(a.ctx, a.req), func(p Problem) bool { return !p.Blocking && strings.Contains(p.Message, "not be captured: the key of Gateway") }) {
+	if !slices.ContainsFunc(a.CheckLaunch(a.ctx, a.req), func(p Problem) bool {
+		return !p.Blocking && strings.Contains(p.Message, "not be captured: the key of Gateway")
+	}) {
 		t.Error("the launch gives no warning")
 	}
 	a.must(a.RestoreSessions(a.ctx))

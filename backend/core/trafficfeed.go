@@ -184,7 +184,7 @@ func (f *follower) pass(ctx context.Context, id int64) error {
 	}
 	in, err := f.core.Inspect(ctx, id)
 	if err != nil {
-		_, err = fmt.Fprintf(f.out, "#%d: %s\n", id, inspect.Printable(err.Error()))
+		_, err = fmt.Fprintf(f.out, "#%d: %s\n", id, Printable(err.Error()))
 		return err
 	}
 	_, err = io.WriteString(f.out, f.format(in))

@@ -148,7 +148,7 @@ func TestAnswerCannotDriveTheTerminal(t *testing.T) {
 	p := newProject(t)
 	p.connect("openrouter", mock.Say("before\x1b[2Jafter"))
 	p.startInTerminal("sh", "-c", `"$0" --model `+coder+` Hello; cat`, testkit.CLI(t))
-	p.waitForScreen("before\uFFFD[2Jafter")
+	p.waitForScreen(`before\x1b[2Jafter`)
 }
 
 // silentKeyring takes calls and never answers them, like one whose password prompt nobody sees.

@@ -92,7 +92,7 @@ func writeAgentJSON(out io.Writer, result *core.AgentResult, failure error) erro
 
 func writeAgentText(out io.Writer, result *core.AgentResult) {
 	if result.Text != "" {
-		fmt.Fprintln(out, printableLines(strings.TrimRight(result.Text, "\r\n")))
+		fmt.Fprintln(out, core.PrintableLines(strings.TrimRight(result.Text, "\r\n")))
 	}
 	switch {
 	case result.Interrupted:

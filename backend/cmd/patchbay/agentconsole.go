@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"patchbay/backend/agent"
 	"patchbay/backend/agent/tools"
@@ -30,9 +29,9 @@ func (c *agentConsole) report(e core.ChatEntry) {
 	case e.Kind == core.EntryNote:
 		say("%s", e.Text)
 	case e.State == core.EntryRunning:
-		fmt.Fprintln(c.out, printable(strings.TrimSpace("> "+e.Tool+" "+e.Text)))
+		fmt.Fprintln(c.out, core.Printable(strings.TrimSpace("> "+e.Tool+" "+e.Text)))
 	case e.State == core.EntryFailed:
-		fmt.Fprintln(c.out, " ", printable(e.Tool), "failed")
+		fmt.Fprintln(c.out, " ", core.Printable(e.Tool), "failed")
 	}
 }
 
@@ -45,14 +44,7 @@ func (c *agentConsole) approve(ctx context.Context, request agent.Approval) agen
 	if request.Action != tools.RunCommand {
 		question = "This file can make other programs run commands. Change it?"
 	}
-	// Characters that hide or reorder text could make the command read as another.
-	shown := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, printableLines(request.Command+request.Diff))
-	fmt.Fprintf(c.out, "\n%s\n\n%s [y]es, [N]o, [a]lways in this run: ", shown, question)
+	fmt.Fprintf(c.out, "\n%s\n\n%s [y]es, [N]o, [a]lways in this run: ", core.PrintableExactly(request.Command+request.Diff), question)
 	answer, _ := c.readLine(ctx) // no answer is a no
 	switch strings.ToLower(answer) {
 	case "y", "yes":
@@ -64,7 +56,7 @@ func (c *agentConsole) approve(ctx context.Context, request agent.Approval) agen
 }
 
 func (c *agentConsole) answer(ctx context.Context, question string) (string, error) {
-	fmt.Fprintf(c.out, "\n%s\nYour answer: ", printableLines(question))
+	fmt.Fprintf(c.out, "\n%s\nYour answer: ", core.PrintableLines(question))
 	return c.readLine(ctx)
 }
 

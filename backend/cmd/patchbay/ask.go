@@ -107,7 +107,9 @@ func askForKey(ctx context.Context, c *core.Core, account core.Account, missing 
 	}
 }
 
-func keyPrompt(account core.Account) string { return printable(account.Name) + " key (not shown): " }
+func keyPrompt(account core.Account) string {
+	return core.Printable(account.Name) + " key (not shown): "
+}
 
 func sayWhereKeysAre(c *core.Core, account core.Account) {
 	for _, p := range c.Providers() {

@@ -32,7 +32,7 @@ func completeFrom(cmd *cobra.Command, typed string, list func(c *core.Core, offe
 	_ = withCore(func(_ *cobra.Command, c *core.Core, _ []string) error {
 		return list(c, func(name, about string) {
 			if strings.HasPrefix(name, typed) {
-				names = append(names, cobra.CompletionWithDesc(printable(name), printable(about)))
+				names = append(names, cobra.CompletionWithDesc(core.Printable(name), core.Printable(about)))
 			}
 		})
 	})(cmd, nil)
@@ -73,7 +73,7 @@ func completeProviders(cmd *cobra.Command, _ []string, typed string) ([]string, 
 func completeAgents(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	for _, a := range core.ClaudeAgents(".") {
 		if strings.HasPrefix(a.Name, typed) {
-			names = append(names, printable(a.Name))
+			names = append(names, core.Printable(a.Name))
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -59,7 +59,7 @@ func evalCommand() *cobra.Command {
 				return errors.Join(err, report.WriteJSONL(cmd.OutOrStdout()))
 			}
 			for i := range report.Results {
-				report.Results[i].Reason = printable(report.Results[i].Reason)
+				report.Results[i].Reason = core.Printable(report.Results[i].Reason)
 			}
 			return errors.Join(err, report.WriteTable(cmd.OutOrStdout()))
 		}),

@@ -74,7 +74,7 @@ func setKeyCommand() *cobra.Command {
 				err = c.SaveAccount(cmd.Context(), account, key)
 			}
 			if err == nil {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is set up.\n", printable(account.Name))
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is set up.\n", core.Printable(account.Name))
 			}
 			return err
 		}),
@@ -117,7 +117,7 @@ func removeKeyCommand() *cobra.Command {
 			if source := known[i].Key; source != "keyring" && source != "none" {
 				say("%s still holds a key. Unset it in your shell.", source)
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Nothing is saved for %s any more, except its costs.\n", printable(known[i].Name))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Nothing is saved for %s any more, except its costs.\n", core.Printable(known[i].Name))
 			return err
 		}),
 	}

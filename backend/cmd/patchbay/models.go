@@ -39,7 +39,7 @@ func (r *run) listModels(cmd *cobra.Command, c *core.Core, _ []string) error {
 		return err
 	}
 	if !r.models && !r.topModels {
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s lists %s.\n", printable(account.Name), plural(len(list.Models), "model"))
+		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s lists %s.\n", core.Printable(account.Name), plural(len(list.Models), "model"))
 		return err
 	}
 	list.Models = matching(list.Models, r.prompt())

@@ -117,7 +117,7 @@ func (p *picker) search(query string) { p.query, p.cursor, p.shown = query, 0, m
 
 // frame draws over the previous one, and leaves the cursor at the end of the first line.
 func (p *picker) frame(width, height int) string {
-	fit := func(line string) string { return shortened(printable(line), width-1) }
+	fit := func(line string) string { return shortened(core.Printable(line), width-1) }
 	rows := max(min(pickerRows, height-2), 1)
 	first := max(p.cursor-rows+1, 0)
 	var lines []string

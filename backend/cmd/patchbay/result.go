@@ -74,7 +74,7 @@ func printAnswer(result gjson.Result) error {
 		return nil
 	}
 	if isTerminal(os.Stdout) { // a pipe gets every byte
-		answer = printableLines(answer)
+		answer = core.PrintableLines(answer)
 	}
 	_, err := fmt.Println(strings.TrimSuffix(answer, "\n"))
 	return err

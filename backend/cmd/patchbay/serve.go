@@ -2,9 +2,7 @@ package main
 
 import (
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +17,7 @@ func serveCommand() *cobra.Command {
 		Long:  "Runs one session's proxy until stopped. When it is ready it prints its url, token and session as one line of JSON. PATCHBAY_TOKEN fixes the token.",
 		Args:  cobra.NoArgs,
 		RunE: withCore(func(cmd *cobra.Command, c *core.Core, _ []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
 			req, options, err := route.session(ctx, c)
 			if err != nil {

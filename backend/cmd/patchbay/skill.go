@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"patchbay/backend/core"
 )
 
 //go:embed skill.md
@@ -31,7 +33,7 @@ func installSkill(out io.Writer, dir string) error {
 	} else if err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(out, report, printable(path))
+	_, err := fmt.Fprintf(out, report, core.Printable(path))
 	return err
 }
 

@@ -7,12 +7,13 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"patchbay/backend/core"
 )
 
 // say prints one of Patchbay's own messages, which never go to standard output.
 func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "patchbay:", printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "patchbay:", core.Printable(fmt.Sprintf(format, args...)))
 }
 
 func sayLines(text string) {
@@ -31,7 +32,7 @@ func printTable(out io.Writer, rows [][]string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = printable(cell)
+			row[i] = core.Printable(cell)
 		}
 		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
 	}
@@ -59,24 +60,4 @@ func shortened(text string, width int) string {
 		return string(letters[:max(width-1, 0)]) + "…"
 	}
 	return text
-}
-
-// printable keeps a provider's or a folder's name from acting on the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-// printableLines is printable for text with lines and tabs.
-func printableLines(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }

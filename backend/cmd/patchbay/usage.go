@@ -110,7 +110,7 @@ func printUsage(out io.Writer, total core.Spend, byModel []core.ModelSpend) erro
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MODEL\tACCOUNT\tREQUESTS\tINPUT\tCACHED\tOUTPUT\tCOST")
 	for _, m := range append(byModel, core.ModelSpend{Model: "Total", Spend: total}) {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%s%s\n", printable(m.Model), printable(m.Account), m.Requests,
+		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%s%s\n", core.Printable(m.Model), core.Printable(m.Account), m.Requests,
 			m.InputTokens+m.CacheWriteTokens, m.CacheReadTokens, m.OutputTokens, core.CostText(m.Spend), equivalentNote(m.Spend))
 	}
 	if total.EstimatedNanos > 0 {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
+	"patchbay/backend/internal/printable"
 	"patchbay/backend/internal/shellquote"
 )
 
@@ -50,15 +50,7 @@ func StatusLine(stdin io.Reader, s Status) string {
 		contextLeft = fmt.Sprintf("%d%% context left", 100*left/s.ContextWindow)
 	}
 	parts := slices.DeleteFunc([]string{folder, s.Model, s.Cost, contextLeft}, func(part string) bool { return part == "" })
-	return strings.Map(neutralise, strings.Join(parts, " · "))
-}
-
-// neutralise stops a folder or model name from driving the terminal or reordering the line.
-func neutralise(r rune) rune {
-	if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
-		return unicode.ReplacementChar
-	}
-	return r
+	return printable.Line(strings.Join(parts, " · "))
 }
 
 // statusLineCommand quotes argv for the shell that Claude Code will give it to: sh,

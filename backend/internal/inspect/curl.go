@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchbay/backend/internal/printable"
 	"patchbay/backend/internal/shellquote"
 	"patchbay/backend/internal/traffic"
 )
@@ -19,7 +20,7 @@ func (in *Inspection) Curl() (string, error) {
 		return "", errors.New("this request was never sent to a provider")
 	}
 	side := in.last()
-	lines := []string{shellquote.POSIX("curl", "--no-buffer", "--globoff", "--request", side.Method, "--url", Printable(side.URL))}
+	lines := []string{shellquote.POSIX("curl", "--no-buffer", "--globoff", "--request", side.Method, "--url", printable.Line(side.URL))}
 	for _, h := range headers(side.RequestHeader) {
 		switch {
 		case slices.Contains(curlsOwn, h.Name):
@@ -28,7 +29,7 @@ func (in *Inspection) Curl() (string, error) {
 		case h.Name == "X-Api-Key":
 			lines = append(lines, `--header "X-Api-Key: $API_KEY"`)
 		case !traffic.IsCredentialHeader(h.Name):
-			lines = append(lines, shellquote.POSIX("--header", Printable(h.Name+": "+h.Value)))
+			lines = append(lines, shellquote.POSIX("--header", printable.Line(h.Name+": "+h.Value)))
 		}
 	}
 	if len(side.Request) == 0 {

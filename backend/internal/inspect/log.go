@@ -6,27 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"patchbay/backend/internal/ledger"
+	"patchbay/backend/internal/printable"
 	"patchbay/backend/internal/traffic"
 	"patchbay/backend/llm"
 )
 
 const loggedBytes = 16 << 10
-
-// Printable writes as escapes the characters that a terminal would act on.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
 
 // Line describes the exchange in one line for a terminal.
 func (in *Inspection) Line() string {
@@ -49,7 +36,7 @@ func (in *Inspection) Line() string {
 	line := fmt.Sprintf("%s  #%d  %s  %s  %s  %s  %d in (%d cached)  %d out  %s  %s  %s", time.UnixMilli(in.StartedAt).Format(time.TimeOnly),
 		in.ID, in.Session, cmp.Or(in.Kind, "other"), cmp.Or(in.Model, in.Path), status, in.promptTokens(), in.CacheReadTokens, in.OutputTokens,
 		cost, time.Duration(in.DurationMs)*time.Millisecond, shorten(in.Error, excerptBytes))
-	return Printable(strings.TrimSpace(line)) + "\n"
+	return printable.Line(strings.TrimSpace(line)) + "\n"
 }
 
 // Transcript is Line followed by the latest messages and the reply.
@@ -81,16 +68,16 @@ func (in *Inspection) Log() string {
 		quote(&out, title, strings.Join(lines, "\n"))
 	}
 	for _, note := range in.Translation() {
-		out.WriteString("  " + note.Kind + ": " + Printable(note.Text) + "\n")
+		out.WriteString("  " + note.Kind + ": " + printable.Line(note.Text) + "\n")
 	}
 	return out.String() + "\n"
 }
 
 // quote marks every line, so that no text can pass for a line of the log's own.
 func quote(out *strings.Builder, title, text string) {
-	out.WriteString("  " + Printable(title) + ":\n")
+	out.WriteString("  " + printable.Line(title) + ":\n")
 	for line := range strings.Lines(head(text, loggedBytes)) {
-		out.WriteString("    | " + Printable(strings.TrimRight(line, "\r\n")) + "\n")
+		out.WriteString("    | " + printable.Lines(strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	if len(text) > loggedBytes {
 		fmt.Fprintf(out, "    (%d bytes in all)\n", len(text))
