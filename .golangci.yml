@@ -49,6 +49,7 @@ linters:
           allow:
             - patchbay/backend/internal/buffers
             - patchbay/backend/internal/jsonwire
+            - patchbay/backend/internal/keyenv
             - patchbay/backend/internal/mockprovider
             - patchbay/backend/internal/testkit
           deny:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"patchbay/backend/internal/claudecode"
+	"patchbay/backend/internal/keyenv"
 	"patchbay/backend/internal/terminal"
 )
 
@@ -34,7 +35,7 @@ func (c *Core) Launch(ctx context.Context, req LaunchRequest) (Session, error) {
 		return Session{}, err
 	}
 	choice := terminal.Choice{ID: settings.Terminal, Custom: settings.TerminalCommand}
-	env := claudecode.WithoutKeys(os.Environ(), claudecode.Launch{Token: p.clientToken(), KeyVariables: keyVariables()}.Withheld(), p.router.keysInUse()...)
+	env := keyenv.Without(os.Environ(), claudecode.Launch{Token: p.clientToken(), KeyVariables: keyVariables()}.Withheld(), p.router.keysInUse()...)
 	if failure := terminal.Open(ctx, choice, c.attachCommand(p.Session), env); failure != nil {
 		_, err = c.db.ExecContext(ctx, `UPDATE sessions SET terminal_problem = ? WHERE id = ?`, asProblem(NoTerminal, failure).Message, p.Session)
 		c.notify()

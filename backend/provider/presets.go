@@ -128,6 +128,14 @@ var presets = []Preset{
 // Presets lists the known providers.
 func Presets() []Preset { return slices.Clone(presets) }
 
+// KeyVariables names every variable in which a provider's key is usually found.
+func KeyVariables() (names []string) {
+	for _, p := range presets {
+		names = append(names, p.KeyVariables...)
+	}
+	return names
+}
+
 // FindPreset looks a provider up by its id or name, however it is spelt.
 func FindPreset(name string) (Preset, bool) {
 	plain := strings.NewReplacer(".", "", "-", "", "_", "", " ", "").Replace(strings.ToLower(strings.TrimSpace(name)))

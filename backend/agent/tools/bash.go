@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -50,7 +49,7 @@ func (w *Workspace) bash(ctx context.Context, in bashInput) (string, error) {
 	defer stop(nil)
 
 	out := &output{limits: limits, stop: stop}
-	err := runShell(ctx, in.Command, w.folder.Root, withoutKeys(os.Environ(), limits.Secrets), out)
+	err := runShell(ctx, in.Command, w.folder.Root, w.environment(), out)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

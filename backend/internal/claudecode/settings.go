@@ -3,6 +3,8 @@ package claudecode
 import (
 	"encoding/json"
 	"errors"
+
+	"patchbay/backend/internal/keyenv"
 )
 
 // plan is everything that a launch hands to Claude Code.
@@ -19,13 +21,13 @@ func (l Launch) plan(h host, parentEnv []string, settingsPath string, secrets []
 	if err != nil {
 		return plan{}, err
 	}
-	inherited := []map[string]string{variablesOf(parentEnv)}
+	inherited := []map[string]string{keyenv.Variables(parentEnv)}
 	listsModels := false
 	for _, source := range append(h.savedSettings(l.Dir), merged) {
 		inherited = append(inherited, source.variables())
 		listsModels = listsModels || source["availableModels"] != nil
 	}
-	keys := newKeyFilter(l.Withheld(), secrets, inherited...)
+	keys := keyenv.NewFilter(l.Withheld(), secrets, inherited...)
 	block := l.variables(keys, inherited)
 
 	delete(merged, "apiKeyHelper")
@@ -63,7 +65,7 @@ func (l Launch) Withheld() []string {
 	if l.Token == "" {
 		return l.KeyVariables
 	}
-	return append([]string{LoginVariable}, l.KeyVariables...)
+	return append([]string{keyenv.LoginVariable}, l.KeyVariables...)
 }
 
 func (l Launch) models() []any {
@@ -78,13 +80,13 @@ func (l Launch) models() []any {
 
 // refuseKeysOutsideEnv keeps a key out of our settings file. One in the env block
 // is blanked, but blanking part of a hook would change what it runs.
-func refuseKeysOutsideEnv(given settings, keys keyFilter) error {
+func refuseKeysOutsideEnv(given settings, keys keyenv.Filter) error {
 	for name, value := range given {
 		text, err := json.Marshal(value)
 		if err != nil {
 			return err
 		}
-		if name != "env" && keys.foundIn(string(text)) {
+		if name != "env" && keys.FoundIn(string(text)) {
 			return errors.New("--settings contains a provider key, which Patchbay never passes to Claude Code; remove it")
 		}
 	}

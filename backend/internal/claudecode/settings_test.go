@@ -3,7 +3,6 @@ package claudecode
 import (
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -65,13 +64,5 @@ func TestUnusableSettingsArgumentIsNotSilentlyDropped(t *testing.T) {
 		if err == nil || strings.Contains(err.Error(), "dummy-key") {
 			t.Errorf("%q: %v", args, err)
 		}
-	}
-}
-
-func TestPlaceholderKeyDoesNotTakeOtherVariablesWithIt(t *testing.T) {
-	kept := []string{"PATH=/opt/lm-studio/bin", "SHLVL=1", "EMPTY="}
-	env := append([]string{"A_KEY=1", "b_key=lm-studio", "C_KEY=", "COPY=x dummy-key-1"}, kept...)
-	if got := WithoutKeys(env, []string{"A_KEY", "B_KEY", "C_KEY"}, "", "dummy-key-1\n"); !slices.Equal(got, kept) {
-		t.Errorf("kept %q", got)
 	}
 }

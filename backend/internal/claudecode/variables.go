@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"patchbay/backend/internal/keyenv"
 )
 
 // leftovers are what other tools leave in a shell or a settings file. Each could
@@ -57,7 +59,7 @@ func (l Launch) forAnotherModel(inherited []map[string]string) map[string]string
 
 // variables returns the env block of our settings, where "" cancels an inherited
 // value. inherited lists the other sources of variables, weakest first.
-func (l Launch) variables(keys keyFilter, inherited []map[string]string) map[string]string {
+func (l Launch) variables(keys keyenv.Filter, inherited []map[string]string) map[string]string {
 	block := map[string]string{}
 	if !l.Monitored {
 		block = l.forAnotherModel(inherited)
@@ -67,7 +69,7 @@ func (l Launch) variables(keys keyFilter, inherited []map[string]string) map[str
 		block[prefix+"ACTIVE_MODEL_NAME"] = l.Model
 		block[prefix+"PORT"] = "" // this session has it, so a run started from inside needs another
 	}
-	for _, name := range slices.Concat(detours, keys.names) {
+	for _, name := range slices.Concat(detours, keys.Names) {
 		block[name] = ""
 	}
 	maps.Copy(block, l.Env)
@@ -75,7 +77,7 @@ func (l Launch) variables(keys keyFilter, inherited []map[string]string) map[str
 	sources := slices.Concat(inherited, []map[string]string{l.Env})
 	for _, source := range sources {
 		for name, value := range source {
-			if keys.matches(name, value) {
+			if keys.Matches(name, value) {
 				block[name] = ""
 			}
 		}
@@ -117,7 +119,7 @@ func tokenLimit(tokens int) string {
 // childEnvironment applies the block to the process environment as well: what a
 // settings file cancels is still visible to whoever reads the process's original one.
 func childEnvironment(parent []string, block map[string]string) []string {
-	env := keep(parent, func(name, _ string) bool {
+	env := keyenv.Keep(parent, func(name, _ string) bool {
 		_, replaced := block[name]
 		return !replaced
 	})

@@ -1,0 +1,89 @@
+// Package keyenv keeps provider keys out of the environments of child processes.
+package keyenv
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// LoginVariable can hold Claude Code's own login. Callers name it unless the child is to use that.
+const LoginVariable = "CLAUDE_CODE_OAUTH_TOKEN"
+
+// credentials are keys whether or not the caller names them.
+var credentials = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "PATCHBAY_TOKEN"}
+
+// Shorter keys may be placeholders such as "none", which other text contains by chance.
+const shortestKey = 8
+
+// Without returns env, in the form of os.Environ, without the variables named in
+// keyVariables and without any other that holds their values or one of secrets.
+func Without(env, keyVariables []string, secrets ...string) []string {
+	keys := NewFilter(keyVariables, secrets, Variables(env))
+	return Keep(env, func(name, value string) bool { return !keys.Matches(name, value) })
+}
+
+// A Filter recognises variables that carry a key.
+type Filter struct {
+	Names  []string // of those that do so whatever their value
+	values []string
+}
+
+// NewFilter knows secrets, and the values that the key variables have in any source.
+func NewFilter(keyVariables, secrets []string, sources ...map[string]string) Filter {
+	f := Filter{Names: slices.Concat(keyVariables, credentials)}
+	values := slices.Clone(secrets)
+	for _, variables := range sources {
+		for name, value := range variables {
+			if f.isNamed(name) {
+				values = append(values, value)
+			}
+		}
+	}
+	for _, value := range values {
+		value = strings.Trim(value, " \t\r\n\"'")
+		// The placeholder key "1" must not cancel DO_NOT_TRACK=1.
+		if _, notSwitch := strconv.ParseBool(value); value != "" && notSwitch != nil {
+			f.values = append(f.values, value)
+		}
+	}
+	return f
+}
+
+// Matches reports whether a variable must be withheld.
+func (f Filter) Matches(name, value string) bool {
+	if strings.EqualFold(name, "PATH") { // the placeholder key "lm-studio" is also a folder on it
+		return false
+	}
+	return f.isNamed(name) || slices.Contains(f.values, value) || f.FoundIn(value)
+}
+
+// FoundIn reports whether text contains a key that is too long to be there by chance.
+func (f Filter) FoundIn(text string) bool {
+	return slices.ContainsFunc(f.values, func(key string) bool { return len(key) >= shortestKey && strings.Contains(text, key) })
+}
+
+func (f Filter) isNamed(name string) bool {
+	return slices.ContainsFunc(f.Names, func(candidate string) bool { return strings.EqualFold(candidate, name) })
+}
+
+// Variables returns an environment's values by name.
+func Variables(env []string) map[string]string {
+	variables := make(map[string]string, len(env))
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	return variables
+}
+
+// Keep returns the wanted part of env. That is never nil, which os/exec would take to mean "inherit everything".
+func Keep(env []string, wanted func(name, value string) bool) []string {
+	kept := []string{}
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); wanted(name, value) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
