@@ -116,7 +116,7 @@ func (c *Chat) SetModel(model llm.Model, contextWindow int) error {
 		return errors.New("a chat needs a model, and a window that is not negative")
 	}
 	if g := c.config.Guardrails; !g.Off && !g.NoRescue {
-		model = guard.Wrap(withoutFrames(model))
+		model = guard.Wrap(guard.Unframed(model))
 	}
 	return c.whenIdle(func() {
 		c.model, c.gauge.window, c.gauge.scale = model, cmp.Or(contextWindow, DefaultContextWindow), 1

@@ -107,17 +107,3 @@ func (r *run) count(answer *reply) {
 	r.agent.log(LogProvider, "reply ended", "reason", answer.Reason, "input_tokens", usage.Prompt(), "output_tokens", usage.Output)
 	r.emit(Event{Kind: Counted, Usage: &total, Context: &ContextUse{Tokens: usage.Prompt() + usage.Output, Window: r.gauge.window}})
 }
-
-// withoutFrames lets the guard work on a Messages upstream too, whose events
-// it would otherwise pass on untouched for a client to copy.
-func withoutFrames(model llm.Model) llm.Model {
-	return llm.ModelFunc(func(ctx context.Context, req *llm.Request) llm.Stream {
-		return func(yield func(llm.Event, error) bool) {
-			for e, err := range model.Stream(ctx, req) {
-				if e.Frame = nil; !yield(e, err) {
-					return
-				}
-			}
-		}
-	})
-}

@@ -12,7 +12,6 @@ import (
 	"patchbay/backend/agent/tools"
 	"patchbay/backend/internal/traffic"
 	"patchbay/backend/llm"
-	"patchbay/backend/provider"
 )
 
 // assumedOutput is the limit of a reply from a model that states none.
@@ -23,8 +22,7 @@ func (to *route) agentConfig() agent.Config {
 	size := to.profile.window().size
 	config := agent.Config{
 		ContextWindow: size, MaxTokens: min(cmp.Or(to.profile.MaxOutput, assumedOutput), usualMaxOutput, size/4),
-		// The pipeline guards every reply but a Messages upstream's, which it passes through.
-		Guardrails: agent.Guardrails{NoRescue: to.account.API != string(provider.Messages)},
+		Guardrails: agent.Guardrails{NoRescue: true}, // the pipeline has the guard
 	}
 	if price := to.profile.Price; price != nil {
 		config.Cost = func(u llm.Usage) llm.Money { return price.Cost(u, time.Now()) }

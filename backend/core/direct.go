@@ -62,16 +62,3 @@ func (p *Proxy) Stream(ctx context.Context, original *llm.Request) llm.Stream {
 		}
 	}
 }
-
-// unframed drops pass-through's frames, which only a client on the wire needs, and which the guard leaves alone.
-func unframed(model llm.Model) llm.Model {
-	return llm.ModelFunc(func(ctx context.Context, req *llm.Request) llm.Stream {
-		return func(yield func(llm.Event, error) bool) {
-			for e, err := range model.Stream(ctx, req) {
-				if e.Frame = nil; e.Kind != llm.Relayed && !yield(e, err) {
-					return
-				}
-			}
-		}
-	})
-}

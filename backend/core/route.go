@@ -143,7 +143,7 @@ func (r *resolver) build(ctx context.Context, ref ModelRef) (*route, error) {
 		NoDataCollection: r.privacy.NoDataCollection, ZeroRetention: r.privacy.ZeroRetention, Session: r.session,
 	})
 	if found.model = found.upstream; r.direct {
-		found.model = unframed(found.model)
+		found.model = guard.Unframed(found.model)
 	}
 	if !r.unguarded {
 		found.model = guard.Wrap(found.model)

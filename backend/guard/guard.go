@@ -38,6 +38,20 @@ func Wrap(next llm.Model) llm.Model {
 	})
 }
 
+// Unframed drops the frames of a pass-through reply, for a caller that is no
+// client on the wire. Wrap leaves a reply alone that has them.
+func Unframed(next llm.Model) llm.Model {
+	return llm.ModelFunc(func(ctx context.Context, req *llm.Request) llm.Stream {
+		return func(yield func(llm.Event, error) bool) {
+			for e, err := range next.Stream(ctx, req) {
+				if e.Frame = nil; e.Kind != llm.Relayed && !yield(e, err) {
+					return
+				}
+			}
+		}
+	})
+}
+
 // A stage guards one reply.
 type stage struct {
 	req     *llm.Request

@@ -43,6 +43,18 @@ func TestHeldTextIsNotOvertakenOrLost(t *testing.T) {
 	}
 }
 
+func TestUnframedReplyIsGuarded(t *testing.T) {
+	call := native("Read", `{"limit":"5"}`)
+	call.Frame = []byte("b")
+	var got []llm.Event
+	for e := range Wrap(Unframed(replay([]llm.Event{{Kind: llm.Relayed, Frame: []byte("a")}, call}, nil))).Stream(t.Context(), offer()) {
+		got = append(got, e)
+	}
+	if len(got) != 2 || got[0].Kind != llm.Changed || !reflect.DeepEqual(got[1], native("Read", `{"limit":5}`)) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 var signedReply = []llm.Event{
 	text("Look.\n" + readTagged), {Kind: llm.Idle}, text(readTagged), {Kind: llm.Signed, Text: "s"}, stop(llm.EndTurn),
 }
