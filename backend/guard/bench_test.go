@@ -65,3 +65,55 @@ func BenchmarkHeldText(b *testing.B) {
 		})
 	}
 }
+
+// encodedOften quotes text many times, in the spelling that grows least.
+func encodedOften(text string, times int) string {
+	escapes := strings.NewReplacer(`\`, `\u005c`, `"`, `\u0022`)
+	for range times {
+		text = `"` + escapes.Replace(text) + `"`
+	}
+	return text
+}
+
+// forks is a value for the tool Tree in which no two leaves have the same path.
+func forks(size int) string {
+	if size < 40 {
+		return `{"n":"1"}`
+	}
+	half := forks(size / 2)
+	return `{"left":` + half + `,"right":` + half + "}"
+}
+
+func offerTree() *llm.Request {
+	req := offer()
+	req.Tools = append(req.Tools, llm.Tool{Name: "Tree", Schema: []byte(
+		`{"type":"object","properties":{"n":{"type":"integer"},"left":{"$ref":"#"},"right":{"$ref":"#"}}}`)})
+	return req
+}
+
+func BenchmarkAwkwardReply(b *testing.B) {
+	for _, size := range []int{1 << 20, 10 << 20} {
+		fill := func(unit string) string { return strings.Repeat(unit, size/len(unit)) }
+		call := func(name, input string) []llm.Event { return []llm.Event{native(name, input)} }
+		for name, events := range map[string][]llm.Event{
+			"false starts":  pieces(fill("<tools> no\n"), 4096),
+			"open value":    pieces("<function=Write><parameter=content>"+fill("</parameter> "), 4096),
+			"calls":         pieces(fill("<function=Plan></function>\n"), 4096),
+			"brackets":      pieces(`<tool_call>{"name":"ls","arguments":`+fill("["), 4096),
+			"one line":      pieces(fill("a.<[{`"), 4096),
+			"long array":    call("Plan", `{"anything":[`+fill("1,")+"1]}"),
+			"deep nesting":  call("Plan", `{"anything":`+strings.Repeat("[", 4000)+fill("1,")+"1"+strings.Repeat("]", 4000)+"}"),
+			"many repairs":  call("Plan", `{"steps":[`+fill(`{"n":"1"},`)+"{}]}"),
+			"many paths":    call("Tree", forks(size)),
+			"encoded often": call("Write", encodedOften(`{"content":"`+fill("a")+`"}`, 100)),
+		} {
+			b.Run(fmt.Sprint(name, "/", size>>20, "MB"), func(b *testing.B) {
+				model, req := Wrap(replay(events, nil)), offerTree()
+				b.ReportAllocs()
+				for b.Loop() {
+					drain(b, model, req)
+				}
+			})
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/llm"
+	"patchbay/backend/llm/codec"
 )
 
 // A parser decides whether the rest of a reply is nothing but calls. It runs
@@ -112,7 +113,7 @@ func (p *parser) tool(name string) *llm.Tool {
 // add records a call if its arguments are a whole object, perhaps encoded twice.
 func (p *parser) add(name, arguments string) bool {
 	input := []byte(arguments)
-	if decoded, _ := decodeArguments(input); !jsonwire.IsObject(decoded) {
+	if decoded, _ := decodeArguments(input); !jsonwire.IsObject(decoded) || len(p.calls) == codec.MaxCalls {
 		return false
 	}
 	p.calls = append(p.calls, llm.Block{Type: llm.ToolUseBlock, Name: name, Input: input})

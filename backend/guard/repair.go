@@ -12,7 +12,11 @@ import (
 	"patchbay/backend/llm/codec"
 )
 
-const maxRepairDepth = 32
+const (
+	maxRepairDepth = 32
+	// maxRepairValues bounds the work on a call, as each value may have a schema of its own to expand.
+	maxRepairValues = 10_000
+)
 
 // neverEmpty lists arguments that cannot be meant as an empty string although
 // their schema does not say so.
@@ -36,14 +40,15 @@ func findTool(req *llm.Request, name string) *llm.Tool {
 }
 
 // repairCall mends a call and returns a sentence for each repair. It leaves a
-// call alone whose tool is unknown or whose arguments are not complete JSON.
+// call alone whose tool is unknown or whose arguments are not complete JSON
+// or have too many values.
 func repairCall(req *llm.Request, call *llm.Block) []string {
 	tool := findTool(req, call.Name)
 	decoded, wasEncoded := decodeArguments(call.Input)
 	if tool == nil || !jsonwire.Is(decoded, '{') {
 		return nil
 	}
-	r := repair{tool: tool.Name}
+	r := repair{tool: tool.Name, room: maxRepairValues}
 	if call.Name != tool.Name && call.Name != codec.ToolName(tool.Name) {
 		r.note("Corrected the letter case of the tool's name")
 	}
@@ -53,7 +58,7 @@ func repairCall(req *llm.Request, call *llm.Block) []string {
 	// Most calls need nothing, so they are neither copied nor validated here.
 	arguments := unsafe.String(&decoded[0], len(decoded))
 	repaired := r.value(arguments, newSchema(tool.Schema), 0)
-	if len(r.notes) > 0 && !json.Valid(decoded) {
+	if r.room < 0 || len(r.notes) > 0 && !json.Valid(decoded) {
 		return nil
 	}
 	if call.Name = tool.Name; wasEncoded || repaired != arguments {
@@ -66,6 +71,7 @@ func repairCall(req *llm.Request, call *llm.Block) []string {
 type repair struct {
 	tool  string
 	notes []string
+	room  int // for more values
 }
 
 // note says a thing once, however many elements of an array it applies to.
@@ -85,11 +91,11 @@ func (r *repair) value(raw string, s *schema, depth int) string {
 		}
 	}
 	kind := kindOf(raw)
-	if kind&(objectKind|arrayKind) == 0 || !s.allows(kind) || depth == maxRepairDepth {
+	if kind&(objectKind|arrayKind) == 0 || !s.allows(kind) || s.saysNothing() || depth == maxRepairDepth {
 		return raw
 	}
-	members, ok := split(raw)
-	if !ok {
+	members, ok := split(raw, r.room)
+	if r.room -= len(members); !ok {
 		return raw
 	}
 	changed := kind == objectKind && r.respell(members, s)

@@ -95,3 +95,19 @@ func TestNotesDoNotQuoteTheArguments(t *testing.T) {
 		t.Errorf("got %q, want %q", got.notes, want)
 	}
 }
+
+func TestArgumentsPastALimitAreLeftAsTheyAre(t *testing.T) {
+	steps := func(n int, value string) string {
+		return `Plan {"steps":[` + strings.Repeat(`{"n":`+value+`},`, n) + "{}]}"
+	}
+	checkRepairs(t,
+		repairCase{steps(maxRepairValues/2-1, `"1"`), steps(maxRepairValues/2-1, "1"), 1},
+		repairCase{"Read " + encodedOften(readArgs, maxEncodings), read, 1},
+	)
+	checkUntouched(t, steps(maxRepairValues/2, `"1"`), "Read "+encodedOften(readArgs, maxEncodings+1))
+}
+
+func TestValuesThatNoSchemaDescribesDoNotUseUpTheLimit(t *testing.T) {
+	data := `,"anything":[` + strings.Repeat("1,", maxRepairValues) + "1]}"
+	checkRepairs(t, repairCase{`Plan {"dry":"true"` + data, `Plan {"dry":true` + data, 1})
+}

@@ -168,3 +168,14 @@ func TestOrdinaryTextIsNotHeldBack(t *testing.T) {
 		}
 	}
 }
+
+func TestNoMoreCallsAreRescuedThanAReplyMayHave(t *testing.T) {
+	reply := strings.Repeat(readTagged+"\n", codec.MaxCalls)
+	if got := guarded(t, offer(), pieces(reply, 100)...); strings.Count(got.calls, "Read ") != codec.MaxCalls {
+		t.Errorf("rescued %d calls", strings.Count(got.calls, "Read "))
+	}
+	reply += readTagged
+	if got := guarded(t, offer(), pieces(reply, 100)...); got != (outcome{text: reply, reason: llm.EndTurn}) {
+		t.Errorf("rescued %d calls, and kept %d of %d bytes", strings.Count(got.calls, "Read "), len(got.text), len(reply))
+	}
+}

@@ -61,6 +61,13 @@ func (s *schema) declare(part keywords) {
 
 func (s *schema) allows(kind kinds) bool { return s.kinds&kind != 0 }
 
+// saysNothing reports whether any value fits, so that none is worth looking into.
+func (s *schema) saysNothing() bool {
+	return !slices.ContainsFunc(s.variants, func(v variant) bool {
+		return slices.ContainsFunc(v, func(part keywords) bool { return len(part) > 0 })
+	})
+}
+
 func (s *schema) declares(name string) bool {
 	_, ok := s.declared[name]
 	return ok

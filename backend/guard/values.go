@@ -64,10 +64,14 @@ func literal(text string) (raw string, ok bool) {
 
 func unquote(raw string) string { return gjson.Parse(raw).Str }
 
+// maxEncodings is more than any model stacks. Each costs a pass and a copy.
+const maxEncodings = 3
+
 // decodeArguments takes off the quotes of any further encoding.
 func decodeArguments(input []byte) (decoded []byte, wasEncoded bool) {
-	for input = bytes.Trim(input, " \t\r\n"); jsonwire.Is(input, '"') && json.Valid(input); wasEncoded = true {
-		input = bytes.TrimSpace([]byte(unquote(string(input))))
+	input = bytes.Trim(input, " \t\r\n")
+	for i := 0; i < maxEncodings && jsonwire.Is(input, '"') && json.Valid(input); i++ {
+		input, wasEncoded = bytes.TrimSpace([]byte(unquote(string(input)))), true
 	}
 	return input, wasEncoded
 }
@@ -79,7 +83,8 @@ type member struct{ key, value string }
 var brackets = map[kinds][2]string{objectKind: {"{", "}"}, arrayKind: {"[", "]"}}
 
 // split takes an object or array apart without decoding or validating its values.
-func split(raw string) (members []member, ok bool) {
+// It fails at the first member past limit.
+func split(raw string, limit int) (members []member, ok bool) {
 	c := cursor{text: raw, more: func() bool { return false }}
 	next := func() (string, bool) {
 		c.skipWhile(isSpace)
@@ -97,7 +102,7 @@ func split(raw string) (members []member, ok bool) {
 		}
 		m.value, ok = next()
 		members = append(members, m)
-		return ok
+		return ok && len(members) <= limit
 	})
 	return members, ok
 }
