@@ -66,8 +66,14 @@ func (w *Workspace) save(ctx context.Context, d *document, text string, limit in
 	if d.exists && bytes.Equal(data, d.data) {
 		return nil
 	}
-	proposal := Proposal{Action: EditFile, Path: d.name, Diff: udiff.Unified(d.name, d.name, files.UnixLines(d.text), files.UnixLines(text))}
-	if w.runsCommands(d.path) {
+	before := files.UnixLines(d.text)
+	// udiff.Unified would end the program on this error.
+	diff, err := udiff.ToUnified(d.name, d.name, before, udiff.Lines(before, files.UnixLines(text)), udiff.DefaultContextLines)
+	if err != nil {
+		return fmt.Errorf("the change to %s cannot be shown: %w", d.name, err)
+	}
+	proposal := Proposal{Action: EditFile, Path: d.name, Diff: diff}
+	if w.runsCommands(ctx, d.path) {
 		proposal.Action = EditProtected
 	}
 	if err := w.host.Approve(ctx, proposal); err != nil {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"patchbay/backend/agent/internal/fixture"
+	"patchbay/backend/internal/testkit"
 )
 
 func (b *bench) proposes(want Action, paths ...string) {
@@ -18,7 +19,7 @@ func (b *bench) proposes(want Action, paths ...string) {
 
 func TestEditsThatWouldRunCommandsAreMarked(t *testing.T) {
 	b := newBench(t, nil, Settings{})
-	b.proposes(EditProtected, ".git/hooks/pre-commit", "sub/.GIT/config", ".claude/settings.local.json", ".mcp.json", ".husky/pre-commit",
+	b.proposes(EditProtected, ".gitconfig", ".git/hooks/pre-commit", "sub/.GIT/config", ".claude/settings.local.json", ".mcp.json", ".husky/pre-commit",
 		".githooks/pre-push", ".claude/hooks/lint.sh", ".claude/agents/a.md", ".claude/commands/a.md", "sub/.claude/skills/a/SKILL.md")
 	b.proposes(EditFile, ".gitignore", "settings.json", "hooks/useCart.ts", ".claude/CLAUDE.md", ".claude/rules/a.md", ".claude/memory/user/a.md")
 }
@@ -31,4 +32,27 @@ func TestNeitherALinkNorTheChosenFolderHidesAHook(t *testing.T) {
 	b.proposes(EditProtected, ".git/hooks/pre-commit", "scripts/pre-push", ".claude/settings.json", "config/settings.local.json")
 	b.proposes(EditFile, "config/CLAUDE.md")
 	benchIn(t, filepath.Join(dir, "sub/.claude"), Settings{}).proposes(EditProtected, "settings.json")
+}
+
+func TestHooksAreMarkedWhereverGitFindsThem(t *testing.T) {
+	env := testkit.Env(t).Apply(t)
+	dir := fixture.Folder(t, tree{"app/keep": "", "app/lib/keep": "", "app/ci/shared/.git": "gitdir: none"})
+	git := func(repository string, arguments ...string) {
+		fixture.Must(t, env.Command(t.Context(), testkit.Program(t, "git"), append([]string{"-C", filepath.Join(dir, repository)}, arguments...)...).Run())
+	}
+	git(".", "init")
+	git(".", "config", "core.hooksPath", "app/ci")
+	git(".", "config", "includeIf.onbranch:release.path", "../app/release.ini")
+	git("app/lib", "init")
+	git("app/lib", "config", "include.path", "../team.ini")
+	fixture.Write(t, dir, "app/lib/team.ini", "[core]\n\thooksPath = \"my hooks\"\n")
+	fixture.Write(t, env.Home, ".gitconfig", "[core]\n\thooksPath = everywhere\n")
+	fixture.Link(t, dir, ".git/hooks/pre-push", "../../app/check.sh")
+	fixture.Link(t, dir, "app/ci/commit-msg", "../message.sh")
+
+	b := benchIn(t, filepath.Join(dir, "app"), Settings{})
+	b.ok(FileRead, args{"file_path": "lib/team.ini"})
+	b.proposes(EditFile, "main.go", "ci.md", "my hooks/pre-commit", "lib/ci/pre-commit")
+	b.proposes(EditProtected, "ci/pre-commit", "ci/shared/common.sh", "check.sh", "message.sh", "release.ini",
+		"lib/my hooks/pre-commit", "lib/everywhere/pre-commit", "lib/team.ini")
 }

@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"patchbay/backend/agent/internal/files"
+)
+
+// gitPaths returns where the repositories around any of starts keep their hooks and
+// settings, apart from the usual places.
+func (w *Workspace) gitPaths(ctx context.Context, starts ...string) (paths []string) {
+	for _, repository := range repositoriesAround(starts) {
+		hookDirs, settings := w.askGit(ctx, repository)
+		paths = append(paths, settings...)
+		for _, dir := range append(hookDirs, filepath.Join(repository, ".git", "hooks")) {
+			paths = append(paths, dir)
+			hooks, _ := os.ReadDir(dir) // a missing folder has none
+			for _, hook := range hooks {
+				if hook.Type() == os.ModeSymlink { // to a script that is kept with the code
+					paths = append(paths, filepath.Join(dir, hook.Name()))
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func repositoriesAround(starts []string) (found []string) {
+	for _, start := range starts {
+		for dir, below := start, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+			if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && !slices.Contains(found, dir) {
+				found = append(found, dir)
+			}
+		}
+	}
+	return found
+}
+
+// askGit returns a repository's custom hook folders, and the files that its settings
+// include. Only Git knows every place that a setting can come from.
+func (w *Workspace) askGit(ctx context.Context, repository string) (hookDirs, included []string) {
+	git := exec.Command("git", "config", "--null", "--show-origin", "--type=path", "--get-regexp", `^(core\.hookspath|include(if\..*)?\.path)$`)
+	var out strings.Builder
+	git.Dir, git.Env, git.Stdout = repository, w.environment(), &out
+	_ = runProgram(ctx, git) // it fails if nothing is set, and without Git no hook runs
+
+	for fields := range slices.Chunk(strings.Split(out.String(), "\x00"), 2) {
+		switch name, value, _ := strings.Cut(fields[len(fields)-1], "\n"); {
+		case value == "":
+		case name == "core.hookspath":
+			hookDirs = append(hookDirs, files.Join(repository, value))
+		default:
+			origin := files.Join(repository, strings.TrimPrefix(fields[0], "file:"))
+			included = append(included, files.Join(filepath.Dir(origin), value))
+		}
+	}
+	return hookDirs, included
+}
