@@ -49,8 +49,10 @@ func (w *Workspace) bash(ctx context.Context, in bashInput) (string, error) {
 	defer stop(nil)
 
 	out := &output{limits: limits, stop: stop}
-	err := runShell(ctx, in.Command, w.folder.Root, w.environment(), out)
+	env, killDaemons := markDaemons(w.environment())
+	err := runShell(ctx, in.Command, w.folder.Root, env, out)
 	if ctx.Err() != nil {
+		killDaemons() // not otherwise: after a commit, Git's own may be holding a lock
 		err = context.Cause(ctx)
 	}
 	return out.String(), err

@@ -105,6 +105,41 @@ func TestAbortLeavesNoGrandchild(t *testing.T) {
 	})
 }
 
+func TestAbortEndsItsOwnDaemonAndNoOther(t *testing.T) {
+	setsid, err := exec.LookPath("setsid")
+	if err != nil {
+		t.Skip(err)
+	}
+	eachShell(t, func(t *testing.T, _ *testkit.Environment) {
+		b := newBench(t, tree{"daemon.sh": "echo $$ > $1; exec sleep 600"}, Settings{})
+		start := func(name string) string {
+			return "sh -c '" + setsid + " sh daemon.sh " + name + " >/dev/null 2>&1 & until [ -s " + name + " ]; do sleep 0.01; done'"
+		}
+		ctx, abort := context.WithCancel(t.Context())
+		defer abort()
+		ended := make(chan error)
+		go func() {
+			_, err := b.call(ctx, Bash, args{"command": start("aborted") + "; echo > detached; sleep 600"})
+			ended <- err
+		}()
+		testkit.Eventually(t, "the daemon to detach", func() bool {
+			_, err := os.Stat(filepath.Join(b.dir, "detached"))
+			return err == nil
+		})
+		other := benchIn(t, b.dir, Settings{})
+		pid := strings.TrimSpace(other.ok(Bash, args{"command": start("finished") + "; cat finished"}))
+		defer other.ok(Bash, args{"command": "sh -c 'kill " + pid + "'"})
+
+		if abort(); !errors.Is(<-ended, context.Canceled) {
+			t.Error("the call did not report the abort")
+		}
+		awaitEnd(t, filepath.Join(b.dir, "aborted"))
+		if state := other.ok(Bash, args{"command": "ps -o stat= -p " + pid}); strings.ContainsAny(state, "ZT") {
+			t.Errorf("the other command's daemon is in the state %s", state)
+		}
+	})
+}
+
 func TestBackgroundProcessNeitherBlocksNorOutlivesItsCommand(t *testing.T) {
 	eachShell(t, func(t *testing.T, _ *testkit.Environment) {
 		b := newBench(t, nil, Settings{})

@@ -13,3 +13,9 @@ func processParents() map[int]int {
 	}
 	return parents
 }
+
+// processEnvironment holds the variables that a process started with, after its arguments.
+func processEnvironment(pid int) []byte {
+	variables, _ := unix.SysctlRaw("kern.procargs2", pid) // empty for another user's
+	return variables
+}

@@ -23,3 +23,9 @@ func processParents() map[int]int {
 	}
 	return parents
 }
+
+// processEnvironment holds the variables that a process started with.
+func processEnvironment(pid int) []byte {
+	variables, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // empty for another user's
+	return variables
+}

@@ -33,6 +33,9 @@ func startTree(cmd *exec.Cmd) (kill func(), err error) {
 	return kill, nil
 }
 
+// markDaemons has nothing to do, as no process can leave its job.
+func markDaemons(env []string) (marked []string, kill func()) { return env, func() {} }
+
 func joinAndResume(job windows.Handle, pid int) error {
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(pid))
 	if err != nil {
