@@ -58,6 +58,9 @@ func (w *Workspace) grep(ctx context.Context, in grepInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if len(in.Pattern) > maxPatternBytes {
+		return "", errLongPattern
+	}
 	if s.matcher, err = newMatcher(in.Pattern); err != nil {
 		return "", fmt.Errorf("%w; put a backslash before punctuation that is meant literally", err)
 	}

@@ -48,8 +48,9 @@ func (rules ignoreRules) with(base, text string) ignoreRules {
 
 // ignores takes a path with forward slashes, under every rule's base.
 func (rules ignoreRules) ignores(file string, isDir bool) bool {
+	name := path.Base(file)
 	for _, rule := range slices.Backward(rules) {
-		subject := path.Base(file)
+		subject := name
 		if rule.anchored {
 			subject = strings.TrimPrefix(file, rule.base)
 		}

@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"context"
+	"io"
 	"iter"
 	"regexp"
 	"regexp/syntax"
@@ -57,9 +58,31 @@ func (m *matcher) lines(ctx context.Context, text []byte) iter.Seq2[int, []byte]
 			number += bytes.Count(text[:start], []byte("\n"))
 			var line []byte
 			line, text, _ = bytes.Cut(text[start:], []byte("\n"))
-			if line = bytes.TrimSuffix(line, []byte("\r")); m.pattern.Match(line) && !yield(number, line) {
+			if line = bytes.TrimSuffix(line, []byte("\r")); m.matches(ctx, line) && !yield(number, line) {
 				return
 			}
 		}
 	}
+}
+
+// longLine is where one match may outlast the time limit and an abort.
+const longLine = 4096
+
+func (m *matcher) matches(ctx context.Context, line []byte) bool {
+	if len(line) < longLine {
+		return m.pattern.Match(line)
+	}
+	return m.pattern.MatchReader(interruptible{ctx, bytes.NewReader(line)}) && ctx.Err() == nil
+}
+
+type interruptible struct {
+	ctx  context.Context
+	text io.RuneReader
+}
+
+func (r interruptible) ReadRune() (rune, int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return r.text.ReadRune()
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"patchbay/backend/agent/internal/fixture"
 	"patchbay/backend/internal/testkit"
@@ -55,6 +56,23 @@ func TestGrepSaysWhenItDidNotSeeEverything(t *testing.T) {
 	for want, limits := range map[string]GrepLimits{"too many": {MaxBuffer: 100}, "left out": {MaxOutput: 100}, "not searched": {MaxFileSize: 100}, "longer than": {Timeout: 1}} {
 		fixture.Contains(t, newBench(t, files, Settings{Grep: limits}).ok(Grep, args{"pattern": "needle"}), want)
 	}
+}
+
+func TestPatternPastALimitIsRefused(t *testing.T) {
+	b := newBench(t, tree{"a.go": ""}, Settings{})
+	for _, tool := range []string{Grep, Glob} {
+		b.refuses(tool, args{"pattern": strings.Repeat("a", maxPatternBytes+1)}, "at most 4096 bytes")
+	}
+	b.refuses(Glob, args{"pattern": strings.Repeat("{*,*,*,*,*,*,*,*,*,*}", maxBraces) + "x"}, "1024 alternatives")
+	b.returns(Glob, args{"pattern": "{a,b,c,d,e}.{go,ts,{js,md}}"}, "a.go")
+}
+
+// To its end, the first search would take many minutes.
+func TestOneLongLineCannotOutlastTheTimeLimit(t *testing.T) {
+	files := tree{"a": strings.Repeat("a", 4<<20) + "é"}
+	slow := args{"pattern": strings.Repeat(`\w{1000}`, 20) + `\d`}
+	fixture.Contains(t, newBench(t, files, Settings{Grep: GrepLimits{Timeout: 100 * time.Millisecond}}).ok(Grep, slow), "No matches", "longer than")
+	newBench(t, tree{"a": strings.Repeat("a", longLine) + "é"}, Settings{}).returns(Grep, args{"pattern": "^a+é$", "output_mode": "count"}, "a:1\n")
 }
 
 func FuzzMatcherFindsWhatPlainMatchingDoes(f *testing.F) {

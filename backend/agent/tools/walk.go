@@ -16,10 +16,14 @@ import (
 )
 
 const (
-	ignoreFile     = ".gitignore"
-	maxIgnoreBytes = 1 << 20
-	maxBraces      = 8 // each pair multiplies the work of matching
+	ignoreFile      = ".gitignore"
+	maxIgnoreBytes  = 1 << 20
+	maxPatternBytes = 4096
+	maxBraces       = 8
+	maxAlternatives = 1024 // each is tried on each file
 )
+
+var errLongPattern = fmt.Errorf("a pattern may have at most %d bytes", maxPatternBytes)
 
 // A walk visits regular files in name order. It follows no links.
 type walk struct {
@@ -37,10 +41,24 @@ func (w *Workspace) newWalk(start, pattern string, skipDirs []string) (*walk, er
 	if _, err := os.Stat(real); err != nil {
 		return nil, fmt.Errorf("%s does not exist", start)
 	}
-	if pattern = filepath.ToSlash(pattern); !doublestar.ValidatePattern(pattern) || strings.Count(pattern, "{") > maxBraces {
-		return nil, fmt.Errorf("%.200q is not a valid file pattern with at most %d pairs of braces", pattern, maxBraces)
+	switch pattern = filepath.ToSlash(pattern); {
+	case len(pattern) > maxPatternBytes:
+		return nil, errLongPattern
+	case strings.Count(pattern, "{") > maxBraces || alternatives(pattern) > maxAlternatives:
+		return nil, fmt.Errorf("a file pattern may have at most %d pairs of braces, which make at most %d alternatives", maxBraces, maxAlternatives)
+	case !doublestar.ValidatePattern(pattern):
+		return nil, fmt.Errorf("%.200q is not a valid file pattern", pattern)
 	}
 	return &walk{folder: w.folder, start: real, pattern: pattern, skipDirs: skipDirs}, nil
+}
+
+// alternatives is no less than the number of patterns that the braces stand for.
+func alternatives(pattern string) float64 {
+	count := 1.0
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		count *= float64(1 + strings.Count(group, ","))
+	}
+	return count
 }
 
 // run calls visit with each file's absolute path until ctx ends. What was

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const (
@@ -13,45 +14,40 @@ const (
 	maxLinks     = 40
 )
 
-// Real returns where an absolute path leads, which need not exist yet.
+// Real returns where an absolute path leads, which need not exist yet. It also follows
+// what EvalSymlinks does not: Windows junctions, and links to a file that a write would create.
 func Real(path string) (string, error) {
 	if len(path) > maxPathBytes {
 		return "", fmt.Errorf("a path may have at most %d bytes", maxPathBytes)
 	}
-	links := 0
-	real := followLinks(path, &links)
-	if links > maxLinks {
-		return "", fmt.Errorf("%s goes through too many links", path)
+	existing, rest := splitRoot(filepath.Clean(path))
+	for links := 0; rest != ""; {
+		name, after, _ := strings.Cut(rest, string(filepath.Separator))
+		next := filepath.Join(existing, name)
+		if _, err := os.Lstat(next); errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err != nil {
+			return "", fmt.Errorf("cannot use %s: %w", path, err)
+		}
+		target, notLink := os.Readlink(next)
+		if notLink != nil {
+			existing, rest = next, after
+			continue
+		}
+		if links++; links > maxLinks {
+			return "", fmt.Errorf("%s goes through too many links", path)
+		}
+		existing, rest = splitRoot(filepath.Join(Join(existing, target), after))
 	}
-	return canonical(real)
-}
-
-// followLinks also follows what EvalSymlinks does not: Windows junctions, and
-// links to a file that a write would create.
-func followLinks(path string, links *int) string {
-	parent := filepath.Dir(path)
-	if parent == path || *links > maxLinks {
-		return path
-	}
-	parent = followLinks(parent, links)
-	path = filepath.Join(parent, filepath.Base(path))
-	target, err := os.Readlink(path)
-	if err != nil {
-		return path
-	}
-	*links++
-	return followLinks(Join(parent, target), links)
-}
-
-// canonical spells the part of a path that exists as Windows stores it, without short names.
-func canonical(path string) (string, error) {
-	real, err := filepath.EvalSymlinks(path)
-	if parent := filepath.Dir(path); errors.Is(err, fs.ErrNotExist) && parent != path {
-		real, err = canonical(parent)
-		return filepath.Join(real, filepath.Base(path)), err
-	}
+	existing, err := filepath.EvalSymlinks(existing) // spells it as Windows stores it, without short names
 	if err != nil {
 		return "", fmt.Errorf("cannot use %s: %w", path, err)
 	}
-	return real, nil
+	return filepath.Join(existing, rest), nil
+}
+
+func splitRoot(path string) (root, rest string) {
+	const separator = string(filepath.Separator)
+	volume := filepath.VolumeName(path)
+	return volume + separator, strings.TrimPrefix(path[len(volume):], separator)
 }
