@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"patchbay/backend/agent/internal/clip"
 )
@@ -17,6 +17,9 @@ const (
 	maxDescription = 400
 )
 
+// maxFrontMatter bounds the YAML parser's search for repeated keys, which is quadratic.
+const maxFrontMatter = 32 << 10
+
 // parse reads a SKILL.md. Without front matter, a skill is named after its
 // folder and described by its first line.
 func parse(folderName, text string) (Skill, error) {
@@ -24,10 +27,10 @@ func parse(folderName, text string) (Skill, error) {
 	if err != nil {
 		return Skill{}, err
 	}
-	var front struct{ Name, Description string }
-	if err := yaml.Unmarshal([]byte(header), &front); err != nil {
-		return Skill{}, fmt.Errorf("its front matter is not valid (a value that holds a colon needs quotes): %s", oneLine(err.Error()))
+	if len(header) > maxFrontMatter {
+		return Skill{}, fmt.Errorf("its front matter is longer than %d bytes", maxFrontMatter)
 	}
+	front := readFrontMatter(header)
 	if body = strings.TrimSpace(body); body == "" {
 		return Skill{}, errors.New("it has no instructions")
 	}
@@ -38,6 +41,25 @@ func parse(folderName, text string) (Skill, error) {
 	firstLine, _, _ := strings.Cut(body, "\n")
 	description := cmp.Or(oneLine(front.Description), oneLine(strings.TrimLeft(firstLine, "#")))
 	return Skill{Name: name, Description: clip.End(description, maxDescription), Body: body}, nil
+}
+
+type frontMatter struct{ Name, Description string }
+
+// readFrontMatter also takes what people write for YAML, such as a description with a bare colon.
+func readFrontMatter(header string) (front frontMatter) {
+	if yaml.Unmarshal([]byte(header), &front) == nil {
+		return front
+	}
+	values, key := map[string]string{}, ""
+	for line := range strings.Lines(header) {
+		if line[0] != ' ' && line[0] != '\t' { // an indented line continues the value
+			key, line, _ = strings.Cut(line, ":")
+			line = strings.TrimLeft(strings.TrimSpace(line), ">|-")
+		}
+		values[key] += " " + line
+	}
+	plain := func(key string) string { return strings.Trim(oneLine(values[key]), `"'`) }
+	return frontMatter{plain("name"), plain("description")}
 }
 
 func splitFrontMatter(text string) (header, body string, err error) {

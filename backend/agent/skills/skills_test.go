@@ -23,6 +23,21 @@ func TestSkillsFromAnyEditorReadLikeCleanOnes(t *testing.T) {
 	}
 }
 
+func TestFrontMatterThatIsNotQuiteYAMLIsStillRead(t *testing.T) {
+	for _, header := range []string{
+		"name: ship\ndescription: Use when: ready",
+		"name:\u00a0ship\ndescription:\u00a0Use\u00a0when:\u00a0ready",
+		"name: 'ship'\nargument-hint: [tag] [notes]\ndescription: >-\n  Use when:\n\tready",
+	} {
+		if s, err := parse("folder", "---\n"+header+"\n---\nPush."); err != nil || s.Name != "ship" || s.Description != "Use when: ready" {
+			t.Errorf("%q gave %+v, %v", header, s, err)
+		}
+	}
+	if _, err := parse("folder", "---\n"+strings.Repeat("a: b\n", maxFrontMatter)+"---\nPush."); err == nil {
+		t.Error("front matter past the limit was read")
+	}
+}
+
 func TestOneBadSkillCostsNoOtherAndNoneLeadsOutside(t *testing.T) {
 	outside := fixture.Folder(t, map[string]string{"SKILL.md": "secret"})
 	home := fixture.Folder(t, map[string]string{".claude/skills/tdd/SKILL.md": "The user's", ".claude/skills/mine/SKILL.md": "# Mine\nText"})
