@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -53,6 +55,15 @@ func (w *Workspace) openExisting(name string, limit int) (*document, error) {
 func (w *Workspace) checkFresh(d *document) error {
 	if seen := w.lastSeen(d.name); d.exists && seen != "" && seen != digestOf(d.data) {
 		return fmt.Errorf("%s has changed since you read it; read it again first", d.name)
+	}
+	return nil
+}
+
+// checkEncodable refuses to put UTF-8 into a file in a legacy code page, whose
+// other characters the model has seen only as U+FFFD.
+func (d *document) checkEncodable(text string) error {
+	if !utf8.ValidString(d.text) && strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return fmt.Errorf("%s is not UTF-8, so only its ASCII text can be changed; for more, it must be converted first", d.name)
 	}
 	return nil
 }

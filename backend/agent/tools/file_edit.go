@@ -36,6 +36,9 @@ func (w *Workspace) edit(ctx context.Context, in editInput) (string, error) {
 	if !bytes.Equal(d.encoding.Encode(d.text), d.data) {
 		return "", fmt.Errorf("%s is damaged UTF-16, which an edit would alter elsewhere too", d.name)
 	}
+	if err := d.checkEncodable(in.OldString + in.NewString); err != nil {
+		return "", err
+	}
 	plain := files.UnixLines(d.text)
 	count := strings.Count(plain, old)
 	switch {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -20,7 +21,7 @@ func (w *Workspace) write(ctx context.Context, in writeInput) (string, error) {
 	if d.text != "" && w.lastSeen(d.name) == "" {
 		return "", fmt.Errorf("%s already exists; read it before you replace it", d.name)
 	}
-	if err := w.checkFresh(d); err != nil {
+	if err := cmp.Or(w.checkFresh(d), d.checkEncodable(in.Content)); err != nil {
 		return "", err
 	}
 	if err := w.save(ctx, d, files.LinesLike(d.text, in.Content), w.settings.Write.MaxFileSize); err != nil {

@@ -40,6 +40,16 @@ func TestEditLeavesModeMixedLineEndsAndLegacyBytesAlone(t *testing.T) {
 	b.returns(Glob, args{"pattern": "*"}, "run.sh")
 }
 
+func TestLegacyFileIsNeitherMixedWithUTF8NorRobbedOfItsAccents(t *testing.T) {
+	const text = "caf\xe9\nlast\n"
+	b := newBench(t, tree{"a": text}, Settings{})
+	b.ok(FileRead, args{"file_path": "a"})
+	b.refuses(FileEdit, change("a", "last", "dernière"), "not UTF-8")
+	b.refuses(FileEdit, change("a", "caf\ufffd", "tea"), "not UTF-8")
+	b.refuses(FileWrite, content("a", "caf\ufffd\nfinal\n"), "not UTF-8")
+	b.holds("a", text)
+}
+
 func TestEditThatCannotBeSureChangesNothing(t *testing.T) {
 	const text = "func a() {\n\treturn limit + 1\n}\naaa\n"
 	b := newBench(t, tree{"a.go": text, "broken": "\xff\xfea\x00\x00\xd8", "locked": "x"}, Settings{})
