@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +25,7 @@ import (
 const (
 	maxErrorBytes = 256 << 10
 	maxCauseRunes = 1500
+	shortestKey   = 8 // that is in no other text by chance
 )
 
 // A complaint is what an error body says.
@@ -156,8 +158,11 @@ func containsAny(text string, fragments []string) bool {
 
 // printable makes a provider's words safe to store and show. Some quote the key.
 func (c *Client) printable(text string) string {
-	if c.key != "" {
+	switch {
+	case len(c.key) >= shortestKey:
 		text = strings.ReplaceAll(text, c.key, "[key]")
+	case c.key != "": // perhaps a placeholder such as "x", which other words contain
+		text = regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(strings.ToValidUTF8(c.key, "?"))+`(\W|$)`).ReplaceAllString(text, "${1}[key]${2}")
 	}
 	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
 	if len(runes) > maxCauseRunes {

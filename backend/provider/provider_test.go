@@ -33,6 +33,15 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
+func TestPlaceholderKeyDoesNotGarbleAnError(t *testing.T) {
+	const want = "max_tokens exceeds 1024 for key '[key]'"
+	for _, key := range []string{"x", "1", "dummy-key-1"} {
+		if got := (&Client{key: key}).printable("max_tokens exceeds 1024 for key '" + key + "'"); got != want {
+			t.Errorf("with the key %s: %s", key, got)
+		}
+	}
+}
+
 func TestPriceFollowsTiersClockAndCacheRates(t *testing.T) {
 	price := readPrice(gjson.Parse(`{"prompt":"0.000001","completion":"0.000002","input_cache_read":"0.0000001","overrides":[
 		{"min_prompt_tokens":1000,"prompt":"0.000003"},{"utc_start":2200,"utc_end":100,"completion":"0.000001"}]}`))
