@@ -1,6 +1,8 @@
 package core
 
 import (
+	"errors"
+	"io/fs"
 	"strings"
 
 	"patchbay/backend/agent"
@@ -82,8 +84,12 @@ func SaveMemory(dir string, m memory.Memory, isNew bool) error {
 		return problem(InvalidInput, "Write what the agent should remember.")
 	}
 	return changeMemories(dir, func(store *memory.Store) error {
-		if _, err := store.Read(m.Kind, m.Name); isNew && err == nil {
-			return problem(InvalidInput, "There is already a %s memory named %s.", m.Kind, m.Name)
+		if isNew {
+			if _, err := store.Read(m.Kind, m.Name); err == nil {
+				return problem(InvalidInput, "There is already a %s memory named %s.", m.Kind, m.Name)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
 		}
 		return store.Write(m)
 	})

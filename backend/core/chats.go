@@ -30,6 +30,7 @@ type openChat struct {
 	redactor   *traffic.Redactor
 	todos      []tools.Todo
 	stop       context.CancelFunc // set during a turn
+	deleting   bool               // stops a turn that is only starting
 	asking     *pendingAsk
 	allowed    []tools.Action
 	failedWith int
@@ -206,6 +207,7 @@ func offlineAgent(typedDir string) (agent.Config, error) {
 func (c *Core) DeleteChat(ctx context.Context, id string) error {
 	defer c.notifyChats()
 	if chat, err := c.openChat(ctx, id); err == nil { // a damaged one is deleted all the same
+		c.changeChat(chat, func() { chat.deleting = true })
 		chat.interrupt()
 		chat.working.Lock()
 		defer chat.working.Unlock()

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"patchbay/backend/agent"
+	"patchbay/backend/agent/memory"
 	mock "patchbay/backend/internal/mockprovider"
 	"patchbay/backend/internal/testkit"
 	"patchbay/backend/internal/traffic"
@@ -252,6 +253,33 @@ func TestChatOutlivesItsFolder(t *testing.T) {
 	a.Core = a.open()
 	a.expectEntries(a.settled(), "prompt text ending")
 	a.expectProblem(a.SendToChat(a.ctx, a.id, ChatMessage{Text: "Two."}), NoFolder, "shop")
+}
+
+func TestDeletingAChatStopsATurnThatWasJustStarting(t *testing.T) {
+	a := startChatApp(t, mock.Dialogues{"Hi.": {sayStep("Hello.")}, "Edit.": {editNote}})
+	a.say("Hi.")
+	chat, err := a.claimChat(a.ctx, a.id)
+	a.must(err)
+	deleted := make(chan error)
+	go func() { deleted <- a.DeleteChat(a.ctx, a.id) }()
+	testkit.Eventually(t, "the deletion to begin", func() (begun bool) {
+		a.changeChat(chat, func() { begun = chat.deleting })
+		return begun
+	})
+	a.must(a.startTurn(a.ctx, chat, a.req, ChatMessage{Text: "Edit."}))
+	a.must(<-deleted)
+	if requests := len(a.server.Requests()); requests != 1 {
+		t.Errorf("the model got %d requests", requests)
+	}
+}
+
+func TestNewMemoryDoesNotReplaceOneThatCannotBeRead(t *testing.T) {
+	a := startChatApp(t, nil)
+	long := strings.Repeat("x", memory.MaxSize+1)
+	path := a.write("shop/.claude/memory/user/notes.md", long)
+	if err := SaveMemory(a.req.Dir, memory.Memory{Kind: memory.User, Name: "notes", Content: "New."}, true); err == nil || a.read(path) != long {
+		t.Errorf("got %v, and %d bytes are left", err, len(a.read(path)))
+	}
 }
 
 func TestOnlyAWholeTestBecomesTheModelsScore(t *testing.T) {

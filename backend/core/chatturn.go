@@ -109,7 +109,9 @@ func (c *Core) startTurn(ctx context.Context, chat *openChat, req LaunchRequest,
 	running, stop := s.within(c.life)
 	c.changeChat(chat, func() {
 		chat.stop, chat.redactor, chat.failedWith = stop, s.redactor, 0
-		chat.add(promptEntry(prompt))
+		if chat.add(promptEntry(prompt)); chat.deleting {
+			stop()
+		}
 	})
 	c.background.Go(func() { t.run(running, prompt) })
 	return nil

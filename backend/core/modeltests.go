@@ -43,7 +43,6 @@ type TestProgress struct {
 }
 
 func markOf(r eval.Result) ScenarioMark {
-
 	mark := ScenarioMark{r.Scenario, r.Passed, sentence(r.Reason)}
 	for _, s := range eval.Scenarios() {
 		if s.Name == r.Scenario {
@@ -51,7 +50,6 @@ func markOf(r eval.Result) ScenarioMark {
 		}
 	}
 	return mark
-
 }
 
 // modelTests are the tests started from the window, until they succeed or are stopped.
