@@ -32,8 +32,6 @@ type Launch struct {
 	ContextWindow, MaxOutput int
 	// StatusLine is the program and arguments that print the status line.
 	StatusLine []string
-	// Env is added to the settings' env block. It can change tuning but not routing.
-	Env map[string]string
 	// KeyVariables names variables that must not reach Claude Code, in any letter case.
 	KeyVariables []string
 	// Args are passed on as they are, except that --settings is merged into ours.

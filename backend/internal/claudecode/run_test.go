@@ -64,7 +64,6 @@ func TestNoProviderKeyReachesAToolOrAPrivateFile(t *testing.T) {
 	s.env.Set("FROM_KEYRING", "key=dummy-key-stored")
 	s.env.Set("ANTHROPIC_API_KEY", "dummy-key-anthropic")
 	s.env.Set("HARMLESS", "kept")
-	s.Env = map[string]string{"EXTRA": "added"}
 	writeFile(t, filepath.Join(s.env.Home, ".claude", "settings.json"),
 		`{"env": {"XAI_API_KEY": "dummy-key-in-settings", "SAVED_COPY": "dummy-key-stored", "SAVED": "kept"}}`)
 	s.Args = []string{"--allowedTools", "Bash(env)"}
@@ -72,7 +71,7 @@ func TestNoProviderKeyReachesAToolOrAPrivateFile(t *testing.T) {
 	s.runHeadless(t, "dummy-key-stored")
 
 	seen := s.lastRequest(t).toolResult()
-	for _, want := range []string{"HARMLESS=kept", "SAVED=kept", "EXTRA=added"} {
+	for _, want := range []string{"HARMLESS=kept", "SAVED=kept"} {
 		if !strings.Contains(seen, want) {
 			t.Errorf("the tool did not see %s", want)
 		}

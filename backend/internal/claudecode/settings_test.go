@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func plannedSettings(t *testing.T, h host, l Launch, parentEnv ...string) gjson.Result {
@@ -21,7 +22,7 @@ func plannedSettings(t *testing.T, h host, l Launch, parentEnv ...string) gjson.
 
 func TestUsersProxyExceptionsAndLongerTimeOutsAreNotLost(t *testing.T) {
 	h := scratchHost(t, "linux")
-	writeFile(t, filepath.Join(h.home, ".claude", "settings.json"), "\uFEFF"+`{"env": {"NO_PROXY": "saved.test, localhost", "API_TIMEOUT_MS": 9000000}}`)
+	writeFile(t, filepath.Join(h.home, ".claude", "settings.json"), "\uFEFF"+`{"env": {"NO_PROXY": "saved.test, localhost", "API_TIMEOUT_MS": 9000000.0}}`)
 	env := plannedSettings(t, h, Launch{}, "no_proxy=shell.test", "CLAUDE_STREAM_IDLE_TIMEOUT_MS=1000").Get("env")
 	for name, want := range map[string]string{
 		"NO_PROXY":                      "saved.test,localhost,shell.test,127.0.0.1",
@@ -40,9 +41,9 @@ func TestUsersProxyExceptionsAndLongerTimeOutsAreNotLost(t *testing.T) {
 
 func TestRepeatedSettingsArgumentsLoseNoRuleAndCarryNoKey(t *testing.T) {
 	got := plannedSettings(t, scratchHost(t, "linux"), Launch{
-		BaseURL: "ours", Env: map[string]string{"ANTHROPIC_BASE_URL": "extra"}, KeyVariables: []string{"SOME_KEY"},
+		BaseURL: "ours", KeyVariables: []string{"SOME_KEY"},
 		Args: []string{
-			`--settings={"permissions": {"deny": ["A"]}, "env": {"SOME_KEY": "dummy-key-1"}}`,
+			`--settings={"permissions": {"deny": ["A"]}, "env": {"SOME_KEY": "dummy-key-1", "ANTHROPIC_BASE_URL": "theirs"}}`,
 			"--settings", `{"permissions": {"deny": ["B"], "disableAutoMode": ""}, "future": 1}`,
 		},
 	})
@@ -54,10 +55,20 @@ func TestRepeatedSettingsArgumentsLoseNoRuleAndCarryNoKey(t *testing.T) {
 	}
 }
 
+func TestSettingsFileSavedByPowerShellIsRead(t *testing.T) {
+	h := scratchHost(t, "linux")
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("{\"permissions\": {\"deny\": [\"Read(café)\"]}}\r\n")
+	must(t, err)
+	writeFile(t, filepath.Join(h.root, "mine.json"), wide)
+	if got := plannedSettings(t, h, Launch{Args: []string{"--settings", "mine.json"}}).Get("permissions.deny.0").Str; got != "Read(café)" {
+		t.Errorf("the rule is %q", got)
+	}
+}
+
 func TestUnusableSettingsArgumentIsNotSilentlyDropped(t *testing.T) {
 	h := scratchHost(t, "linux")
 	for _, args := range [][]string{
-		{"--settings"}, {"--settings", "absent.json"}, {"--settings", "{broken"},
+		{"--settings"}, {"--settings", "absent.json"}, {"--settings", "{broken"}, {"--settings", `{"env": {}}, "permissions": {"deny": ["A"]}}`},
 		{"--settings", `{"statusLine": {"command": "show dummy-key-1"}}`},
 	} {
 		_, err := Launch{Dir: h.root, Args: args}.plan(h, nil, "settings.json", []string{"dummy-key-1"})

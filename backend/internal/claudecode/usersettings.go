@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"patchbay/backend/internal/textfile"
 )
 
 // settings is a Claude Code settings document. Fields that we do not know pass through.
@@ -68,21 +72,25 @@ func readSettings(path string) (settings, error) {
 
 func parseSettings(data []byte) (settings, error) {
 	var s settings
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
+	decoder := json.NewDecoder(bytes.NewReader(textfile.Decode(data)))
 	decoder.UseNumber() // keeps numbers as they were written
-	err := decoder.Decode(&s)
-	return s, err
+	if err := decoder.Decode(&s); err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) { // a brace too many would silently drop the rules after it
+		return nil, errors.New("there is more after the object's closing brace")
+	}
+	return s, nil
 }
 
 // savedSettings reads the files that Claude Code will read in dir, weakest first.
 func (h host) savedSettings(dir string) []settings {
-	configDir := h.getenv("CLAUDE_CONFIG_DIR")
 	// This file holds megabytes of Claude Code's own state, and only its env block counts as settings.
-	state, _ := os.ReadFile(under(cmp.Or(configDir, h.home), ".claude.json")) // absent until its first run
+	state, _ := os.ReadFile(under(cmp.Or(h.getenv("CLAUDE_CONFIG_DIR"), h.home), ".claude.json")) // absent until its first run
 	env, _ := parseSettings([]byte(gjson.GetBytes(state, "{env}").Raw))
 	all := []settings{env}
 	for _, path := range []string{
-		under(cmp.Or(configDir, under(h.home, ".claude")), "settings.json"),
+		under(h.userConfigDir(), "settings.json"),
 		filepath.Join(dir, ".claude", "settings.json"),
 		filepath.Join(dir, ".claude", "settings.local.json"),
 	} {

@@ -2,7 +2,7 @@ package claudecode
 
 import (
 	"cmp"
-	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,8 +39,9 @@ func (l Launch) forAnotherModel(inherited []map[string]string) map[string]string
 	for _, name := range []string{"API_TIMEOUT_MS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS"} {
 		longest := idleTimeoutMillis
 		for _, source := range inherited {
-			millis, _ := strconv.Atoi(source[name]) // unset counts as zero
-			longest = max(longest, millis)
+			if millis, _ := strconv.ParseFloat(strings.TrimSpace(source[name]), 64); millis > float64(longest) { // unset counts as zero
+				longest = int(min(millis, math.MaxInt32)) // the longest that its timers take
+			}
 		}
 		block[name] = strconv.Itoa(longest)
 	}
@@ -72,10 +73,7 @@ func (l Launch) variables(keys keyenv.Filter, inherited []map[string]string) map
 	for _, name := range slices.Concat(detours, keys.Names) {
 		block[name] = ""
 	}
-	maps.Copy(block, l.Env)
-
-	sources := slices.Concat(inherited, []map[string]string{l.Env})
-	for _, source := range sources {
+	for _, source := range inherited {
 		for name, value := range source {
 			if keys.Matches(name, value) {
 				block[name] = ""
@@ -83,7 +81,7 @@ func (l Launch) variables(keys keyenv.Filter, inherited []map[string]string) map
 		}
 	}
 
-	block["NO_PROXY"] = withLoopback(sources)
+	block["NO_PROXY"] = withLoopback(inherited)
 	block["no_proxy"] = block["NO_PROXY"]
 	block["ANTHROPIC_BASE_URL"] = l.BaseURL
 	block["ANTHROPIC_AUTH_TOKEN"] = l.Token
