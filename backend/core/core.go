@@ -50,8 +50,9 @@ type Core struct {
 	billing      sync.Once
 	billsChanged chan struct{}
 
-	chats chatTable
-	tests modelTests
+	recentKeys recentKeys
+	chats      chatTable
+	tests      modelTests
 
 	mu        sync.Mutex
 	proxies   map[string]*Proxy

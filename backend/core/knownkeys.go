@@ -97,21 +97,36 @@ func environmentKeys() (keys []string) {
 	return keys
 }
 
-// secrets is everyKey and the session's token. It may wait for the keyring, so no
-// request calls it: captures do, in the background, before anything is stored.
+// recentKeys spares captures and failed requests a query each.
+type recentKeys struct {
+	sync.Mutex
+	read         time.Time
+	fingerprints []string
+}
+
+// recentSecrets is everyKey without the environment's, as of rereadKeys ago at most. It may wait for the keyring.
+func (c *Core) recentSecrets() []string {
+	r := &c.recentKeys
+	r.Lock()
+	defer r.Unlock()
+	if time.Since(r.read) > rereadKeys {
+		if latest, err := c.unreadKeys(context.Background()); err == nil { // the last captures outlive the session
+			r.fingerprints, r.read = latest, time.Now()
+		}
+	}
+	return append(c.keys.Known(), r.fingerprints...)
+}
+
+// secrets adds the session's token. Captures call it in the background, before anything is stored.
 func (p *Proxy) secrets() func() []string {
 	c, fixed := p.router.core, append(environmentKeys(), p.Token)
-	var reading sync.Mutex
-	var read time.Time
-	var fingerprints []string
-	return func() []string {
-		reading.Lock()
-		defer reading.Unlock()
-		if time.Since(read) > rereadKeys {
-			if latest, err := c.unreadKeys(context.Background()); err == nil { // the last captures outlive the session
-				fingerprints, read = latest, time.Now()
-			}
-		}
-		return slices.Concat(c.keys.Known(), fixed, fingerprints)
+	return func() []string { return append(c.recentSecrets(), fixed...) }
+}
+
+// withoutKeys cleans a provider's error for the ledger: some quote the conversation.
+func (c *Core) withoutKeys(message string) string {
+	if message == "" {
+		return ""
 	}
+	return traffic.NewRedactor(append(c.recentSecrets(), environmentKeys()...)).Text(message)
 }

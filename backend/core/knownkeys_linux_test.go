@@ -104,3 +104,20 @@ func TestKeyReplacedByAnotherProcessIsUsedAndBothStaySecret(t *testing.T) {
 		t.Errorf("known: %q, %v", keys, err)
 	}
 }
+
+func TestErrorThatQuotesAKeyLeavesItOutOfTheLedger(t *testing.T) {
+	a := startTestApp(t)
+	a.saveKey(randomKey)
+	a.env.Set("GROQ_API_KEY", anotherKey)
+	a.restartLocked()
+	a.server.SetScript(mock.Sequence(mock.Reply{Status: 400, Message: "Bad input: " + randomKey + ", " + anotherKey}))
+	session := a.serve()
+	a.send(session, a.userSays("Hello"))
+	page, err := a.CostRequests(a.ctx, CostQuery{}, 0)
+	a.must(err)
+	for _, stored := range []string{page.Requests[0].Error, a.session(session.Session).LastError} {
+		if !strings.Contains(stored, "Bad input: [removed], [removed]") {
+			t.Errorf("stored %q", stored)
+		}
+	}
+}

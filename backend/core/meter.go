@@ -45,7 +45,7 @@ func (r *router) meter(ctx context.Context, req *llm.Request, to *route, how att
 		capture := traffic.From(ctx)
 		capture.Routed(&m.Row)
 		record := func(status int, message string) error {
-			if m.settle(status, message); how.subscription && m.Basis != ledger.Free {
+			if m.settle(status, r.core.withoutKeys(message)); how.subscription && m.Basis != ledger.Free {
 				m.Basis, m.Equivalent, m.Cost = ledger.Subscription, m.Cost, 0
 			}
 			defer capture.Settled(&m.Row)
