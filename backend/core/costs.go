@@ -188,3 +188,18 @@ func exportFile(path string, write func(io.Writer) error) error {
 	}
 	return nil
 }
+
+// A UsageFilter narrows a report. Zero fields match everything.
+type UsageFilter = ledger.Filter
+
+// ModelSpend is what went to one model.
+type ModelSpend = ledger.ModelSpend
+
+// Usage returns the spending that matches, in all and by model.
+func (c *Core) Usage(ctx context.Context, f UsageFilter) (total Spend, byModel []ModelSpend, err error) {
+	byModel, err = c.ledger.ByModel(ctx, f)
+	for _, m := range byModel {
+		total.Add(m.Spend)
+	}
+	return total, byModel, err
+}

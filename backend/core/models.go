@@ -6,14 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"patchbay/backend/internal/store"
 	"patchbay/backend/provider"
 )
 
-const (
-	catalogLife = 6 * time.Hour
-	maxWindow   = 100_000_000
-)
+const catalogLife = 6 * time.Hour
 
 // A ModelRef names a model at an account.
 type ModelRef struct {
@@ -66,18 +62,6 @@ type Catalog struct {
 	Models      []Model `json:"models"`
 }
 
-// A ModelOverride is what the user says about a model. It beats every catalogue.
-type ModelOverride struct {
-	Price         *PriceOverride `json:"price"`
-	ContextWindow int            `json:"contextWindow"`
-}
-
-// A PriceOverride is in US dollars per million tokens.
-type PriceOverride struct {
-	Input  float64 `json:"input"`
-	Output float64 `json:"output"`
-}
-
 // A profile is everything known about a model at an account.
 type profile struct {
 	provider.Model
@@ -105,6 +89,22 @@ func (c *Core) Catalogs(ctx context.Context, refresh bool) ([]Catalog, error) {
 	fetches.Wait() // before any list is read, as one may borrow prices from another
 	for i := range accounts {
 		if err := c.readCatalog(ctx, &accounts[i], &catalogs[i]); err != nil {
+			return nil, err
+		}
+	}
+	return catalogs, nil
+}
+
+// SavedCatalogs returns every account's models as they were last fetched. It contacts nothing.
+func (c *Core) SavedCatalogs(ctx context.Context) ([]Catalog, error) {
+	accounts, err := c.savedAccounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	catalogs := make([]Catalog, len(accounts))
+	for i, a := range accounts {
+		catalogs[i] = Catalog{Account: a.ID, AccountName: a.Name}
+		if err := c.readCatalog(ctx, &a, &catalogs[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -199,37 +199,4 @@ func (p *profile) view(account string) Model {
 		m.Price = &ModelPrice{*p.Price.Input, *p.Price.Output, *cmp.Or(p.Price.CacheRead, p.Price.Input), p.priceSource, len(p.Price.Tiers) > 0}
 	}
 	return m
-}
-
-func (c *Core) overrides(ctx context.Context, account string) (map[string]ModelOverride, error) {
-	type row struct {
-		model    string
-		override ModelOverride
-	}
-	rows, err := store.List(ctx, c.db, func(r *row) []any { return []any{&r.model, store.JSON{Of: &r.override}} },
-		`SELECT model, override FROM model_overrides WHERE account = ?`, account)
-	byModel := map[string]ModelOverride{}
-	for _, r := range rows {
-		byModel[r.model] = r.override
-	}
-	return byModel, err
-}
-
-func (o ModelOverride) check() error {
-	if o.ContextWindow < 0 || o.ContextWindow > maxWindow {
-		return problem(InvalidInput, "A context window must be between 1 and %d tokens.", maxWindow)
-	}
-	if p := o.Price; p != nil && (min(p.Input, p.Output) < 0 || max(p.Input, p.Output) > maxAmount) {
-		return problem(InvalidInput, "A price must be between 0 and %d dollars per million tokens.", maxAmount)
-	}
-	return nil
-}
-
-// SetModelOverride saves the user's own price and window for a model. The zero override removes them.
-func (c *Core) SetModelOverride(ctx context.Context, ref ModelRef, o ModelOverride) error {
-	if err := o.check(); err != nil {
-		return err
-	}
-	_, err := c.db.ExecContext(ctx, `INSERT OR REPLACE INTO model_overrides VALUES (?, ?, ?)`, ref.Account, ref.Model, store.JSON{Of: o})
-	return cmp.Or(err, c.revise(ctx))
 }

@@ -200,18 +200,3 @@ func (c *Core) endSession(ctx context.Context, id string) error {
 
 // privateDir holds the session's token and Claude Code's settings while it runs.
 func (c *Core) privateDir(id string) string { return filepath.Join(c.home, "sessions", id) }
-
-// A UsageFilter narrows a report. Zero fields match everything.
-type UsageFilter = ledger.Filter
-
-// ModelSpend is what went to one model.
-type ModelSpend = ledger.ModelSpend
-
-// Usage returns the spending that matches, in all and by model.
-func (c *Core) Usage(ctx context.Context, f UsageFilter) (total Spend, byModel []ModelSpend, err error) {
-	byModel, err = c.ledger.ByModel(ctx, f)
-	for _, m := range byModel {
-		total.Add(m.Spend)
-	}
-	return total, byModel, err
-}

@@ -104,8 +104,10 @@ func (c *Core) Terminals() []Terminal {
 	return found
 }
 
+const nextRevision = `UPDATE settings SET revision = revision + 1`
+
 // revise makes running sessions, in any process, read accounts and overrides again.
 func (c *Core) revise(ctx context.Context) error {
-	_, err := c.db.ExecContext(ctx, `UPDATE settings SET revision = revision + 1`)
+	_, err := c.db.ExecContext(ctx, nextRevision)
 	return err
 }

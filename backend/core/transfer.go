@@ -131,7 +131,7 @@ func (c *Core) ImportSettings(ctx context.Context, path string) (notes []string,
 		for i, p := range t.Projects { // in their order, after the ones used here
 			exec(`INSERT OR IGNORE INTO projects VALUES (?, ?, ?)`, p.Dir, store.JSON{Of: p}, -i)
 		}
-		exec(`UPDATE settings SET revision = revision + 1`)
+		exec(nextRevision)
 		return err
 	})
 }
