@@ -65,13 +65,15 @@ func (l *Ledger) AdmitUnpriced(ctx context.Context, session string, model Unpric
 	return l.admit(ctx, session, unbounded, &model, waiting)
 }
 
-// check looks for an unknown cost since the latest bill. A reply that was cut
-// short says nothing against a provider that is known to report costs.
+// check goes by the model's latest bill or whole reply. With neither, a reply that was cut short
+// counts, unless the provider is known to report costs. It reads the daily sums, as an index would slow every commit.
 func (m *Unpriced) check(tx *sql.Tx) error {
-	const ofModel = `requests INDEXED BY unpriced_requests WHERE price = '' AND account = ?1 AND model = ?2`
 	var uncounted bool
-	err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM `+ofModel+` AND basis = 'unknown' AND id > latest_bill AND (status = 200 OR latest_bill = 0 AND NOT ?3))
-		FROM (SELECT coalesce(max(id), 0) AS latest_bill FROM `+ofModel+` AND basis = 'billed')`, m.Account, m.Model, m.Bills).Scan(&uncounted)
+	err := tx.QueryRow(`SELECT CASE WHEN unknown > 0 THEN coalesce((SELECT basis = 'unknown' FROM requests
+			WHERE id BETWEEN earliest AND latest AND account = ?1 AND model = ?2 AND (basis = 'billed' OR basis = 'unknown' AND status = 200)
+			ORDER BY id DESC LIMIT 1), NOT ?3) ELSE false END
+		FROM (SELECT sum(unknown_requests) AS unknown, min(first_request) AS earliest, max(last_request) AS latest
+			FROM spend WHERE span = 96 AND account = ?1 AND model = ?2)`, m.Account, m.Model, m.Bills).Scan(&uncounted)
 	if uncounted {
 		return ErrUncounted
 	}
@@ -87,12 +89,9 @@ func (l *Ledger) admit(ctx context.Context, session string, worst llm.Money, unp
 		var hold Hold
 		// Not cancellable, so that a committed hold always reaches its owner.
 		err := store.Transact(context.WithoutCancel(ctx), l.db, func(tx *sql.Tx) (err error) {
-			if unpriced != nil {
-				if err := unpriced.check(tx); err != nil {
-					return err
-				}
+			if hold, err = run.tryAdmit(tx, session, worst, time.Now()); hold != 0 && unpriced != nil {
+				return unpriced.check(tx) // a refusal undoes the hold
 			}
-			hold, err = run.tryAdmit(tx, session, worst, time.Now())
 			return err
 		})
 		if err != nil {

@@ -99,8 +99,10 @@ func TestUnpricedModelIsJudgedByItsRepliesSinceItsLatestBill(t *testing.T) {
 		if c.refused && !errors.Is(err, ErrUncounted) || !c.refused && err != nil {
 			t.Errorf("%+v: %v", c, err)
 		}
-		must(t, l.Release(t.Context(), "s"))
-		_, err = l.AdmitUnpriced(t.Context(), "s", Unpriced{"a", "another", c.bills}, func() {})
+		if !c.refused { // a refusal must leave no hold for the next to wait on
+			must(t, l.Release(t.Context(), "s"))
+		}
+		_, err = l.AdmitUnpriced(t.Context(), "s", Unpriced{"a", "another", c.bills}, func() { t.Fatal("it waits") })
 		must(t, err)
 	}
 }
