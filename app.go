@@ -34,8 +34,10 @@ type App struct {
 	startHidden bool
 	feed        sessionFeed
 	notices     noticeBoard
+	notifier    notifier
 	replay      replaySlot
 	exit        atomic.Int32
+	ending      atomic.Bool
 	hidden      atomic.Bool
 	hiddenOnce  sync.Once
 }

@@ -21,8 +21,7 @@ const (
 	// systemHidesWindow: on macOS Cmd-Q also reaches beforeClose, so the close button must not.
 	systemHidesWindow = goruntime.GOOS == "darwin"
 	// trayWait is how long after login a desktop may take to start its tray.
-	trayWait  = 5 * time.Second
-	quitRetry = 500 * time.Millisecond
+	trayWait = 5 * time.Second
 )
 
 // Why the app is exiting, which decides what becomes of its sessions.
@@ -60,10 +59,7 @@ func (a *App) quitOnSignal() {
 	go func() {
 		<-signals
 		<-a.ready
-		// A request is lost if the window's loop has not started yet.
-		for ; a.ctx.Err() == nil; time.Sleep(quitRetry) {
-			a.quit(exitBySignal)
-		}
+		a.quit(exitBySignal)
 	}()
 }
 
@@ -85,24 +81,36 @@ func (a *App) show() {
 
 // mayBeOutOfSight is always true where the system hides the window without telling us.
 func (a *App) mayBeOutOfSight() bool {
-	return systemHidesWindow || a.hidden.Load() || runtime.WindowIsMinimised(a.window)
+	return systemHidesWindow || a.hidden.Load() || a.ending.Load() || runtime.WindowIsMinimised(a.window)
 }
 
 // beforeClose hides the window if there is a tray to bring it back from. Otherwise closing means quitting.
-func (a *App) beforeClose(window context.Context) (keepOpen bool) {
+func (a *App) beforeClose(context.Context) (keepOpen bool) {
+	<-a.ready
 	if a.exit.Load() != running {
-		return false
+		return !a.mayEndLoop()
 	}
 	if systemHidesWindow || !tray.HostAvailable() {
-		return a.askBeforeQuitting()
+		return a.askBeforeQuitting() || !a.mayEndLoop()
 	}
-	runtime.WindowHide(window)
+	runtime.WindowHide(a.window)
 	a.hidden.Store(true)
 	if a.liveSessions() > 0 {
 		go a.hiddenOnce.Do(func() {
-			a.notifyDesktop("hidden", "Patchbay is still running", "Your sessions carry on. Open or quit Patchbay from its tray icon.")
+			a.notifyDesktop("Patchbay is still running", "Your sessions carry on. Open or quit Patchbay from its tray icon.")
 		})
 	}
+	return true
+}
+
+// mayEndLoop is true for one caller only, once the window's loop runs. Wails ends GTK's loop
+// from the thread that asks: too early the request is lost, and a second one, such as
+// Wails makes for the same signal, uses the loop after it is freed and crashes or hangs.
+func (a *App) mayEndLoop() bool {
+	if a.ending.Swap(true) {
+		return false
+	}
+	runtime.WindowGetSize(a.window) // The loop answers this.
 	return true
 }
 

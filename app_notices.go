@@ -1,11 +1,8 @@
 package main
 
 import (
-	"html"
 	"log/slog"
-	goruntime "runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -35,8 +32,6 @@ var noticeTitles = map[string]string{
 type noticeBoard struct {
 	sync.Mutex
 	shown []core.Notice
-
-	desktop sync.Once
 }
 
 // Notices returns the notices that have not been dismissed, newest first.
@@ -86,24 +81,15 @@ func (a *App) announceNotices() {
 			} else if !a.mayBeOutOfSight() {
 				continue // the window shows it already
 			}
-			a.notifyDesktop(strconv.FormatInt(n.ID, 10), noticeTitles[n.Kind], n.Message)
+			a.notifyDesktop(noticeTitles[n.Kind], n.Message)
 		}
 		time.Sleep(noticesInterval)
 	}
 }
 
-// notifyDesktop only logs a failure: the window shows the same notice.
-func (a *App) notifyDesktop(id, title, body string) {
-	// Not at start, so that macOS asks for permission only when there is something to say.
-	a.notices.desktop.Do(func() {
-		if runtime.InitializeNotifications(a.window) == nil {
-			_, _ = runtime.RequestNotificationAuthorization(a.window) // A refusal fails the sending.
-		}
-	})
-	if goruntime.GOOS == "linux" { // where a body is markup, and this one names folders and tools
-		body = html.EscapeString(body)
-	}
-	if err := runtime.SendNotification(a.window, runtime.NotificationOptions{ID: id, Title: title, Body: body}); err != nil {
+// notifyDesktop only logs a failure: the window shows the same notice. A click brings the window up.
+func (a *App) notifyDesktop(title, body string) {
+	if err := a.sendNotification(title, body); err != nil {
 		slog.Warn("Could not show a desktop notification", "error", err)
 	}
 }

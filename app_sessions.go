@@ -41,16 +41,7 @@ func (a *App) Sessions() (SessionSnapshot, error) {
 }
 
 func (a *App) publishSessions() {
-	changes := a.core.Changes(a.ctx)
-	for {
-		select {
-		case <-a.ctx.Done():
-			return
-		case _, open := <-changes:
-			if !open {
-				return
-			}
-		}
+	for range a.core.Changes(a.ctx) {
 		if snapshot, err := a.Sessions(); err == nil {
 			runtime.EventsEmit(a.window, sessionsEvent, snapshot)
 		} else if a.ctx.Err() == nil {

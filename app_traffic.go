@@ -10,15 +10,11 @@ import (
 	"patchbay/backend/core"
 )
 
-// trafficEvent carries only its number: the page reads again what it shows, so order does not matter.
+// trafficEvent carries nothing: the page reads again what it shows, so order does not matter.
 const trafficEvent = "traffic"
 
 func (a *App) publishTraffic() {
-	var sequence int64
-	a.core.KeepTraffic(func() {
-		sequence++
-		runtime.EventsEmit(a.window, trafficEvent, sequence)
-	})
+	a.core.KeepTraffic(func() { runtime.EventsEmit(a.window, trafficEvent) })
 }
 
 // Traffic returns a page of exchanges, newest first.

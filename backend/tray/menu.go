@@ -1,4 +1,4 @@
-// Package tray shows Patchbay in the system's tray or menu bar.
+// Package tray shows Patchbay in the system's tray or menu bar, and on Linux its notifications.
 package tray
 
 import (

@@ -17,7 +17,7 @@ export const test = base.extend<{ machine: Machine; app: Patchbay }>({
     }
   },
 
-  // Every test also checks that the page throws nothing and breaks no security policy.
+  // Every test also checks that the page throws nothing and breaks no security policy, and that the app ends well.
   app: async ({ machine, page }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
@@ -25,8 +25,10 @@ export const test = base.extend<{ machine: Machine; app: Patchbay }>({
       if (message.text().includes("Content Security Policy"))
         faults.push(`${message.location().url} ${message.text()}`);
     });
-    await use(new Patchbay(machine, page));
+    const app = new Patchbay(machine, page);
+    await use(app);
     expect(faults.filter((fault) => !devBridgeNoise.test(fault))).toEqual([]);
+    await app.quit();
   },
 });
 

@@ -74,8 +74,9 @@ export class Machine {
   }
 
   start(program: string, ...args: string[]) {
-    const child = spawn(program, args, { cwd: this.home, env: this.env, stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawn(program, args, { cwd: this.home, env: this.env, stdio: "pipe" });
     child.stdout.resume();
+    child.stderr.resume();
     this.children.push(child);
     return child;
   }

@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { finished } from "node:stream/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Locator, type Page } from "@playwright/test";
 import { listen, type Machine, stop } from "./machine";
@@ -19,6 +20,7 @@ async function freeAddress(): Promise<string> {
 /** The running app, and the steps that most tests take in it. */
 export class Patchbay {
   process?: ChildProcess;
+  private stderr = "";
 
   constructor(
     private readonly machine: Machine,
@@ -27,15 +29,26 @@ export class Patchbay {
 
   /** Starts the app, or quits and starts it again. */
   async open() {
-    if (this.process) {
-      await stop(this.process);
-      expect(this.process.exitCode, "the exit status after SIGTERM").toBe(0);
-    }
+    await this.quit();
     const address = await freeAddress();
     Object.assign(this.machine.env, { devserver: address, assetdir: built.page });
     this.process = this.machine.start(built.desktop);
+    this.stderr = "";
+    this.process.stderr?.on("data", (text) => {
+      this.stderr += text;
+    });
     await expect(() => fetch(`http://${address}`)).toPass({ intervals: [50] });
     await this.page.goto(`http://${address}`);
+  }
+
+  /** Sends SIGTERM if the app is running, and fails with what it printed unless it has ended well. */
+  async quit() {
+    if (!this.process) return;
+    await stop(this.process);
+    const status = this.process.exitCode ?? this.process.signalCode;
+    // A crash's last lines can arrive after its exit. WebKit's processes hold the pipe too, but end with the app.
+    if (status !== 0 && this.process.stderr) await finished(this.process.stderr);
+    expect(status, `the app's exit status, after it printed:\n${this.stderr}`).toBe(0);
   }
 
   /** Starts the app with a keyring, and connects a mock OpenRouter. */
