@@ -7,8 +7,6 @@ export default defineConfig({
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,
-  // A test that passes only the second time is reported as flaky.
-  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   // Deadlines only end a test that would otherwise hang.
   timeout: 120_000,

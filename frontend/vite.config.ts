@@ -26,7 +26,6 @@ const contentSecurityPolicy: Plugin = {
 export default defineConfig({
   plugins: [react(), tailwindcss(), contentSecurityPolicy],
   // Inlined assets would be data: addresses, which the policy refuses.
-  // The page loads from memory, so the size warning for downloads comes too early.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
+  build: { assetsInlineLimit: 0 },
   test: { include: ["src/**/*.test.ts"] },
 });

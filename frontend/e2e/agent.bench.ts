@@ -1,6 +1,6 @@
 import { calling, openAgent, say } from "./support/agent";
-import { processorClock } from "./support/clock";
 import { expect, test } from "./support/fixtures";
+import { processorClock, reportFrames } from "./support/timing";
 
 test("a chat of 500 rounds", async ({ app, machine, page }) => {
   test.setTimeout(600_000);
@@ -11,12 +11,12 @@ test("a chat of 500 rounds", async ({ app, machine, page }) => {
   await openAgent(app, machine, { "Read.": [...rounds, { text: "All read." }], "Last.": [{ text: "The end." }] });
   await app.field("Budget").fill("");
   const conversation = page.getByRole("region", { name: "Conversation" });
-  async function measure(name: string, count: number, act: () => Promise<void>) {
+  async function measure(name: string, act: () => Promise<void>) {
     const clock = await processorClock(page);
     const [before, began] = [await clock(), performance.now()];
     await act();
     const [used, took] = [(await clock()) - before, performance.now() - began];
-    console.log(`${name}: ${(used / count).toFixed(1)} ms of page CPU, ${(took / count).toFixed(0)} ms in all`);
+    console.log(`${name}: ${used.toFixed(1)} ms of page CPU, ${took.toFixed(0)} ms in all`);
   }
 
   for (let turn = 0; turn < 10; turn++) {
@@ -24,7 +24,7 @@ test("a chat of 500 rounds", async ({ app, machine, page }) => {
     await expect(app.field("Message")).toHaveValue("");
     await app.button("Send").waitFor({ timeout: 120_000 });
   }
-  await measure("One more turn", 1, async () => {
+  await measure("One more turn", async () => {
     await say(app, "Last.");
     await expect(conversation.getByText("The end.")).toBeInViewport();
   });
@@ -32,19 +32,11 @@ test("a chat of 500 rounds", async ({ app, machine, page }) => {
   await app.open();
   await app.goTo("Agent");
   await app.field("Message").waitFor();
-  await measure("Opening it after a restart", 1, async () => {
+  await measure("Opening it after a restart", async () => {
     await app.button(/^Read\./).click();
     await expect(conversation.getByText("The end.")).toBeInViewport();
   });
-  const scrolls = 60;
-  await measure("Scrolling up by 200 pixels", scrolls, () =>
-    conversation.evaluate(async (box, scrolls) => {
-      for (let scroll = 0; scroll < scrolls; scroll++) {
-        box.scrollBy(0, -200);
-        await new Promise(requestAnimationFrame);
-      }
-    }, scrolls),
-  );
+  await reportFrames("Scrolling up by 200 pixels", conversation, 60, -200);
   await expect(app.button("Latest")).toBeVisible();
   console.log(`Entries in the page: ${await conversation.locator("[data-index]").count()}`);
 });

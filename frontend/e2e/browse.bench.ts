@@ -1,22 +1,14 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { ElementHandle, Locator } from "@playwright/test";
 import { createSearch } from "../src/features/models/search";
-import { processorClock } from "./support/clock";
+import { catalogueFlags, realCatalogue } from "./support/catalogue";
 import { expect, test } from "./support/fixtures";
 import { fillLedger } from "./support/ledger";
-import { realCatalogue } from "./support/programs";
+import { processorClock, report } from "./support/timing";
 
 test.use({ viewport: { width: 1080, height: 760 } });
 
 const queries = ["claude sonnet", "gpt 5.5", "qwen3 coder free", "deepsek flsah", "openrouter", "no such thing"];
 const keystrokes = queries.flatMap((query) => [...query, ""].map((_, length) => query.slice(0, length)));
-
-function report(name: string, times: number[]) {
-  const sorted = times.toSorted((a, b) => a - b);
-  const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1].toFixed(1);
-  console.log(`${name}: median ${at(0.5)} ms, 95% ${at(0.95)} ms, worst ${at(1)} ms, of ${times.length}`);
-}
 
 /** The time that a key takes for the search, React's render and the layout. It returns once that is painted. */
 function timeKey(field: ElementHandle<HTMLInputElement>, text: string) {
@@ -47,13 +39,8 @@ function timeChart(button: Locator, bars: number) {
 
 for (const copies of [1, 10]) {
   test(`search of OpenRouter's catalogue, times ${copies}`, async ({ app, machine, page }) => {
-    test.skip(!realCatalogue, "needs OpenRouter's catalogue in ../shared/data");
-    const real: { id: string }[] = JSON.parse(readFileSync(realCatalogue ?? "", "utf8")).data;
-    // Batch variants are left out of the table unless they are renamed.
-    const copy = (n: number) => real.map((model) => ({ ...model, id: `${model.id.replace(":batch", "-b")}-${n}` }));
-    const catalogue = join(machine.root, "models.json");
-    writeFileSync(catalogue, JSON.stringify({ data: Array.from({ length: copies }, (_, n) => copy(n)).flat() }));
-    await app.openConnected({ providerFlags: ["-catalogue", catalogue] });
+    test.skip(!realCatalogue, "needs OPENROUTER_CATALOGUE");
+    await app.openConnected({ providerFlags: catalogueFlags(machine, copies) });
     await app.goTo("Models");
     await expect(page.getByText("Best value")).toBeVisible();
     await expect(app.button("Refresh")).toBeEnabled();

@@ -3,7 +3,6 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "./support/fixtures";
 import { sql } from "./support/ledger";
-import { stop } from "./support/machine";
 import { openRouterKey } from "./support/patchbay";
 import { built } from "./support/programs";
 
@@ -62,6 +61,24 @@ test("a card explains its silence, then the fallback that answered, then the err
   await spare.stop();
   expect(await app.prompt("shop")).toBeGreaterThanOrEqual(400);
   await expect(card).toContainText(/0% from cache.*Last error:/);
+});
+
+test("See traffic shows one session's exchanges, whatever was filtered before", async ({ app, page }) => {
+  await app.openConnected();
+  await app.useTerminal("true");
+  await app.pickModel("glm");
+  await app.launchIn("shop");
+  await app.launchIn("blog");
+  for (const folder of ["shop", "blog", "shop"]) await app.prompt(folder);
+  await app.goTo("Traffic");
+  const rows = page.getByRole("listbox").getByRole("option");
+  await expect(rows).toHaveCount(3);
+  await app.button("Failed").click();
+
+  await app.goTo("Launch");
+  await app.button("Details", app.card("shop")).click();
+  await app.button("See traffic").click();
+  await expect(rows).toHaveText([/shop/, /shop/]);
 });
 
 test("a command-line session appears, and its unknown cost is not shown as $0", async ({ app, machine, page }) => {
@@ -145,7 +162,7 @@ test("a proxy-only session keeps its address and token over a restart, or says w
   const card = page.getByRole("article");
   await expect(card).not.toContainText(token);
 
-  if (app.process) await stop(app.process);
+  await app.quit();
   const otherProgram = createServer().listen(Number(new URL(url).port), "127.0.0.1");
   await app.open();
   await expect(card).toContainText(/Paused.*in use by another program/);

@@ -1,23 +1,12 @@
 import type { Locator } from "@playwright/test";
 import { expect, test } from "./support/fixtures";
+import { timeClick } from "./support/timing";
 import { openForTraffic, repeatExchange, serve, trafficSql } from "./support/traffic";
 
 test.use({ viewport: { width: 1080, height: 760 } });
 
-/** Clicks, and reports the time until some text is painted and the longest that the page went without a frame. */
-async function timeClick(name: string, target: Locator, awaited: string) {
-  const [total, frozen] = await target.evaluate(async (target: HTMLElement, awaited) => {
-    const start = performance.now();
-    let [last, frozen] = [start, 0];
-    const frame = async () => {
-      await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-      [last, frozen] = [performance.now(), Math.max(frozen, performance.now() - last)];
-    };
-    target.click();
-    do await frame();
-    while (!document.querySelector("main")?.textContent?.includes(awaited));
-    return [last - start, frozen];
-  }, awaited);
+async function reportClick(name: string, target: Locator, awaited: string) {
+  const { total, frozen } = await timeClick(target, awaited);
   console.log(`${name}: ${total.toFixed(0)} ms, longest frame ${frozen.toFixed(0)} ms`);
 }
 
@@ -35,7 +24,7 @@ test("Traffic with 100,000 exchanges and an 8 MB request", async ({ app, machine
   await expect.poll(() => trafficSql(machine, "SELECT count(*) FROM exchanges WHERE status > 0")).toBe("2\n");
 
   await app.goTo("Traffic");
-  await timeClick("8 MB, Conversation", page.getByRole("listbox").getByRole("option").first(), "499.ts");
+  await reportClick("8 MB, Conversation", page.getByRole("listbox").getByRole("option").first(), "499.ts");
   const tabs = {
     Changes: "differences from",
     Context: "Largest tool results",
@@ -43,13 +32,13 @@ test("Traffic with 100,000 exchanges and an 8 MB request", async ({ app, machine
     Raw: "stream",
   };
   for (const [name, awaited] of Object.entries(tabs))
-    await timeClick(`8 MB, ${name}`, page.getByRole("tab", { name }), awaited);
+    await reportClick(`8 MB, ${name}`, page.getByRole("tab", { name }), awaited);
   await expect(page.getByRole("tabpanel")).toContainText(/Request body 8\.\d MB/);
 
   await repeatExchange(machine, 99_998);
   for (let round = 0; round < 5; round++) {
     await app.goTo("Launch");
-    await timeClick(
+    await reportClick(
       "The list of 100,000",
       page.getByRole("navigation").getByRole("button", { name: "Traffic" }),
       "100,000 exchanges",

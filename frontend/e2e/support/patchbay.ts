@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Locator, type Page } from "@playwright/test";
+import { realCatalogue } from "./catalogue";
 import { listen, type Machine, stop } from "./machine";
-import { built, realCatalogue } from "./programs";
+import { built } from "./programs";
 
 export const openRouterKey = "sk-or-v1-dummy-key-for-tests";
 
@@ -142,7 +143,7 @@ export class Patchbay {
   }
 
   /** Sends a prompt to a session's proxy with what Claude Code would be given. Returns the status. */
-  async prompt(folder: string, words = 500, headers: Record<string, string> = {}): Promise<number> {
+  async prompt(folder: string, words = 500, headers: Record<string, string> = {}, stream = false): Promise<number> {
     const launch = this.launched(folder);
     const response = await fetch(`${launch.BaseURL}/v1/messages`, {
       method: "POST",
@@ -150,6 +151,7 @@ export class Patchbay {
       body: JSON.stringify({
         model: launch.Model || "claude-sonnet-5",
         max_tokens: 1000,
+        stream,
         tools: [{ name: "Read", input_schema: { type: "object", properties: {} } }],
         messages: [{ role: "user", content: "word ".repeat(words) }],
       }),

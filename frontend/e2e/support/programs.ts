@@ -13,9 +13,6 @@ export const built = {
   page: join(builtDir, "page"),
 };
 
-/** OpenRouter's real catalogue, when the optional shared folder is beside the repository. */
-export const realCatalogue = [join(root, "../shared/data/openrouter-models.json")].find(existsSync);
-
 export function findChromium(): string {
   const dirs = (process.env.PATH ?? "").split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];

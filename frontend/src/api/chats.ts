@@ -1,25 +1,13 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import * as App from "../../wailsjs/go/main/App";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
-import { queryClient, reload } from "./client";
+import { queryClient, refresher, reload } from "./client";
 import { call, callList } from "./problem";
 import type { ChatMessage, ChatView, LaunchRequest, Memory, ModelRef } from "./types";
 
-/** Keeps the chat queries current, with one read in flight however fast events come. Returns how to stop. */
+/** Keeps the chat queries current. Returns how to stop. */
 export function followChats(): () => void {
-  let outdated = false;
-  let reading = false;
-  return EventsOn("chats", async () => {
-    outdated = true;
-    if (reading) return;
-    reading = true;
-    while (outdated) {
-      outdated = false;
-      await queryClient.cancelQueries({ queryKey: ["chats"] }); // a first read may have begun before the change
-      await reload("chats");
-    }
-    reading = false;
-  });
+  return EventsOn("chats", refresher("chats"));
 }
 
 export function useChats() {

@@ -15,16 +15,40 @@ type Topic =
   | "chats"
   | "checks"
   | "claude"
+  | "costs"
   | "memories"
+  | "notices"
   | "overrides"
+  | "presets"
   | "projects"
   | "sessions"
   | "settings"
-  | "tests";
+  | "stray-model"
+  | "tests"
+  | "traffic"
+  | "traffic-overview";
 
 /** Reads again whatever a change has outdated. */
 export async function reload(...topics: Topic[]): Promise<void> {
   await Promise.all(topics.map((topic) => queryClient.invalidateQueries({ queryKey: [topic] })));
+}
+
+/** Reads a topic again, one round at a time and with a rest between, so that a rush of changes cannot keep a slow read from ending. */
+export function refresher(topic: Topic, rest = 0): () => Promise<void> {
+  let wanted = false;
+  let working = false;
+  return async () => {
+    wanted = true;
+    if (working) return;
+    working = true;
+    while (wanted) {
+      // A read that is under way began before the change, and so does not count.
+      wanted = queryClient.isFetching({ queryKey: [topic] }) > 0;
+      await queryClient.invalidateQueries({ queryKey: [topic] }, { cancelRefetch: false });
+      await new Promise((resolve) => setTimeout(resolve, rest));
+    }
+    working = false;
+  };
 }
 
 // By default only a change of visibility counts as focus, and a desktop window stays visible behind others.

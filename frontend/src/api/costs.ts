@@ -1,26 +1,16 @@
 import { keepPreviousData, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import * as App from "../../wailsjs/go/main/App";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
-import { queryClient } from "./client";
+import { refresher } from "./client";
 import { call } from "./problem";
 import type { CostQuery } from "./types";
 
-const refreshPause = 1000;
+const refresh = refresher("costs", 1000);
 
 /** Keeps the figures current while requests arrive, from any process. Returns how to stop. */
 export function followCosts(): () => void {
-  let timer: number | undefined;
-  const stopListening = EventsOn("sessions", () => {
-    timer ??= window.setTimeout(() => {
-      timer = undefined;
-      // A hidden window catches up when it regains the focus.
-      if (!document.hidden) void queryClient.invalidateQueries({ queryKey: ["costs"] });
-    }, refreshPause);
-  });
-  return () => {
-    stopListening();
-    clearTimeout(timer);
-  };
+  // A hidden window catches up when it regains the focus.
+  return EventsOn("sessions", () => document.hidden || refresh());
 }
 
 export function useCosts(query: CostQuery) {

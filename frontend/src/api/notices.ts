@@ -1,21 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import * as App from "../../wailsjs/go/main/App";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
-import { queryClient } from "./client";
+import { refresher } from "./client";
 import { callList } from "./problem";
-
-const queryKey = ["notices"];
 
 /** Keeps useNotices current. The event carries nothing, so its order cannot matter. Returns how to stop. */
 export function followNotices(): () => void {
-  return EventsOn("notices", async () => {
-    await queryClient.cancelQueries({ queryKey });
-    await queryClient.invalidateQueries({ queryKey });
-  });
+  return EventsOn("notices", refresher("notices"));
 }
 
 export function useNotices() {
-  return useQuery({ queryKey, queryFn: () => callList(App.Notices()) });
+  return useQuery({ queryKey: ["notices"], queryFn: () => callList(App.Notices()) });
 }
 
 export function dismissNotice(id: number): void {

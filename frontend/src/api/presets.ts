@@ -1,14 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import * as App from "../../wailsjs/go/main/App";
-import { queryClient, reload } from "./client";
+import { reload } from "./client";
 import { call, callList } from "./problem";
 import type { LaunchPreset } from "./types";
 
-const queryKey = ["presets"];
-const presetsChanged = () => queryClient.invalidateQueries({ queryKey });
+const presetsChanged = () => reload("presets");
 
 export function usePresets() {
-  return useQuery({ queryKey, queryFn: () => callList(App.Presets()) });
+  return useQuery({ queryKey: ["presets"], queryFn: () => callList(App.Presets()) });
 }
 
 export function useSavePreset() {

@@ -72,6 +72,6 @@ export function useStrayModel() {
 export function useSettleStrayModel() {
   return useMutation({
     mutationFn: (how: "restore" | "keep") => call(how === "restore" ? App.RestoreClaudeModel() : App.KeepClaudeModel()),
-    onSuccess: () => queryClient.invalidateQueries({ queryKey: ["stray-model"] }),
+    onSuccess: () => reload("stray-model"),
   });
 }

@@ -2,7 +2,7 @@ import { keepPreviousData, skipToken, useInfiniteQuery, useMutation, useQuery } 
 import * as App from "../../wailsjs/go/main/App";
 import type { core, inspect, traffic } from "../../wailsjs/go/models";
 import { EventsOn } from "../../wailsjs/runtime/runtime";
-import { queryClient } from "./client";
+import { refresher } from "./client";
 import { call } from "./problem";
 import type { ModelRef } from "./types";
 
@@ -24,24 +24,6 @@ export type ConversationSection = "tools" | "instructions" | "messages" | "reply
 
 // Captures can be large and can be deleted, so nothing is kept once it is off the screen.
 const passing = { gcTime: 0 };
-
-/** Reads a topic again, one round at a time, so that a busy proxy cannot keep a slow read from ending. */
-function refresher(topic: string, rest: number): () => Promise<void> {
-  let wanted = false;
-  let working = false;
-  return async () => {
-    wanted = true;
-    if (working) return;
-    working = true;
-    while (wanted) {
-      // A read that is under way began before the change, and so does not count.
-      wanted = queryClient.isFetching({ queryKey: [topic] }) > 0;
-      await queryClient.invalidateQueries({ queryKey: [topic] }, { cancelRefetch: false });
-      await new Promise((resolve) => setTimeout(resolve, rest));
-    }
-    working = false;
-  };
-}
 
 const refreshRows = refresher("traffic", 100);
 const refreshOverview = refresher("traffic-overview", 1500);

@@ -4,7 +4,7 @@ import { AgentStatus } from "../features/agent/AgentStatus";
 import { LaunchScreen } from "../features/launch/LaunchScreen";
 import { LiveCount } from "../features/sessions/LiveCount";
 import { SettingsScreen } from "../features/settings/SettingsScreen";
-import { lazyScreen } from "./lazyScreen";
+import { lazyView } from "../lib/lazyView";
 import type { ScreenId } from "./navigation";
 
 interface Screen {
@@ -21,22 +21,22 @@ export const screens: Record<ScreenId, Screen> = {
   models: {
     label: "Models",
     icon: Boxes,
-    View: lazyScreen("ModelsScreen", () => import("../features/models/ModelsScreen")),
+    View: lazyView(async () => (await import("../features/models/ModelsScreen")).ModelsScreen),
   },
   costs: {
     label: "Costs",
     icon: ChartColumn,
-    View: lazyScreen("CostsScreen", () => import("../features/costs/CostsScreen")),
+    View: lazyView(async () => (await import("../features/costs/CostsScreen")).CostsScreen),
   },
   traffic: {
     label: "Traffic",
     icon: ArrowDownUp,
-    View: lazyScreen("TrafficScreen", () => import("../features/traffic/TrafficScreen")),
+    View: lazyView(async () => (await import("../features/traffic/TrafficScreen")).TrafficScreen),
   },
   agent: {
     label: "Agent",
     icon: Bot,
-    View: lazyScreen("AgentScreen", () => import("../features/agent/AgentScreen")),
+    View: lazyView(async () => (await import("../features/agent/AgentScreen")).AgentScreen),
     Status: AgentStatus,
   },
   settings: { label: "Settings", icon: Settings, View: SettingsScreen },

@@ -54,6 +54,8 @@ export function SelectChip({ label, value, options, onChange }: SelectProps) {
             {option.label}
           </option>
         ))}
+        {/* Without this, a filter whose choice has gone would claim to show everything. */}
+        {!options.some((option) => option.value === value) && <option value={value}>{value}</option>}
       </select>
       <ChevronDown aria-hidden size={13} className="pointer-events-none absolute top-2 right-2 text-muted" />
     </span>

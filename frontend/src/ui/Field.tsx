@@ -1,4 +1,4 @@
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { cx } from "../lib/cx";
 
@@ -60,6 +60,21 @@ export function Input({ onChange, unit, className, ...rest }: InputProps) {
         className={cx("control", unit && "pl-6 tabular-nums", className)}
         {...rest}
       />
+    </div>
+  );
+}
+
+/** A search box, which Escape empties. The class sizes it within its row. */
+export function SearchInput({ className, ...input }: InputProps) {
+  return (
+    <div className={cx("relative flex min-w-0 flex-1 items-center", className)}>
+      <Input
+        role="searchbox"
+        onKeyDown={({ key }) => key === "Escape" && input.onChange("")}
+        className="pl-9"
+        {...input}
+      />
+      <Search aria-hidden size={15} className="pointer-events-none absolute left-3 text-muted" />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import { Fragment, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { cx } from "../lib/cx";
+import { endSteps, rowSteps, within } from "../lib/rows";
 
 export interface Column<Row> {
   header: string;
@@ -32,14 +33,7 @@ interface Props<Row> {
   className?: string;
 }
 
-const steps: Record<string, number> = {
-  ArrowDown: 1,
-  ArrowUp: -1,
-  PageDown: 8,
-  PageUp: -8,
-  End: Number.POSITIVE_INFINITY,
-  Home: Number.NEGATIVE_INFINITY,
-};
+const steps = { ...rowSteps, ...endSteps };
 const controlsOf = (row: Element | null | undefined) => [...(row?.querySelectorAll<HTMLElement>("button,input") ?? [])];
 
 /** A table that draws only the rows in view. */
@@ -47,7 +41,7 @@ export function VirtualTable<Row>(props: Props<Row>) {
   const { label, rows, columns, rowHeight, rowKey, isCurrent, onRowClick, onEndReached, source, className } = props;
   const scroller = useRef<HTMLElement>(null);
   const [cursor, setCursor] = useState(0);
-  const active = Math.max(0, Math.min(cursor, rows.length - 1));
+  const active = within(cursor, rows.length);
   const items = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -72,7 +66,7 @@ export function VirtualTable<Row>(props: Props<Row>) {
     if (!step) return;
     event.preventDefault();
     const place = controlsOf(event.currentTarget).indexOf(event.target as HTMLElement);
-    const next = Math.max(0, Math.min(active + step, rows.length - 1));
+    const next = within(active + step, rows.length);
     flushSync(() => setCursor(next));
     controlsOf(scroller.current?.querySelector(`[aria-rowindex="${next + 2}"]`))[place]?.focus();
   }

@@ -5,7 +5,7 @@ import { NewChat } from "./NewChat";
 import { useOpenChat } from "./openChat";
 
 export function AgentScreen() {
-  const openId = useOpenChat();
+  const [openId] = useOpenChat();
   const chat = useChats().data?.find(({ id }) => id === openId);
   return (
     <div className="flex h-full">

@@ -9,8 +9,8 @@ import { shortPath } from "../../lib/paths";
 import { Button, IconButton } from "../../ui/Button";
 import { ConfirmDialog } from "../../ui/ConfirmDialog";
 import { Gauge } from "../../ui/Gauge";
+import { PrivacyBadges } from "../launch/PrivacyBadges";
 import { describeSpend } from "../sessions/spend";
-import { PrivacyBadges } from "./PrivacyBadges";
 
 /** Needs only the list's row, so that even a chat that cannot be read can be deleted. */
 export function ChatTitle({ summary }: { summary: ChatSummary }) {

@@ -11,13 +11,13 @@ import { useDraft } from "../launch/DraftProvider";
 import { withModel } from "../launch/draft";
 import { FolderField } from "../launch/FolderField";
 import { MainModelField } from "../launch/MainModelField";
+import { PrivacyBadges } from "../launch/PrivacyBadges";
 import { ProblemNotice } from "../launch/ProblemNotice";
 import { useFolder } from "../launch/useFolder";
 import { ModelPicker } from "../models/ModelPicker";
 import { Composer } from "./Composer";
 import { MemoryDialog } from "./MemoryDialog";
 import { openChat } from "./openChat";
-import { PrivacyBadges } from "./PrivacyBadges";
 
 /** Starts a chat. It shares its folder, model, budget and privacy with the Launch form. */
 export function NewChat() {

@@ -1,19 +1,8 @@
-import { useSyncExternalStore } from "react";
+import { lastingState } from "../../lib/lastingState";
 
-let current: string | undefined;
-const listeners = new Set<() => void>();
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
+export const useOpenChat = lastingState<string | undefined>(undefined);
 
 /** Chooses what the Agent screen shows, from any screen: a chat, or without an id a new one. */
 export function openChat(id?: string): void {
-  current = id;
-  for (const listener of listeners) listener();
-}
-
-export function useOpenChat(): string | undefined {
-  return useSyncExternalStore(subscribe, () => current);
+  useOpenChat.set(id);
 }

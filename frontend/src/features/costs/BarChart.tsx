@@ -3,6 +3,7 @@ import type { CostBar } from "../../api/types";
 import { plural } from "../../lib/counts";
 import { cx } from "../../lib/cx";
 import { formatCost } from "../../lib/money";
+import { endSteps, within } from "../../lib/rows";
 import { barLabel } from "./barLabel";
 import { margins, plotBars } from "./plot";
 import { Swatch } from "./Swatch";
@@ -15,14 +16,7 @@ export interface ChartProps {
   onOpen: (bar: CostBar) => void;
 }
 
-const steps: Record<string, number> = {
-  ArrowLeft: -1,
-  ArrowDown: -1,
-  ArrowRight: 1,
-  ArrowUp: 1,
-  Home: Number.NEGATIVE_INFINITY,
-  End: Number.POSITIVE_INFINITY,
-};
+const steps: typeof endSteps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, ...endSteps };
 
 function requestsText({ requests, unknownRequests }: CostBar): string {
   return plural(requests, "request") + (unknownRequests > 0 ? `, ${unknownRequests} with no price` : "");
@@ -32,8 +26,7 @@ function requestsText({ requests, unknownRequests }: CostBar): string {
 export function BarChart({ bars, unit, series, onOpen }: ChartProps) {
   const canvas = useRef<HTMLDivElement>(null);
   const [pointed, setPointed] = useState<number>();
-  const within = (place: number) => Math.max(0, Math.min(place, bars.length - 1));
-  const place = within(pointed ?? bars.findLastIndex((bar) => bar.requests > 0));
+  const place = within(pointed ?? bars.findLastIndex((bar) => bar.requests > 0), bars.length);
   const bar = bars[place];
   useLayoutEffect(
     () => (canvas.current ? plotBars(canvas.current, bars, unit, series) : undefined),
@@ -59,7 +52,7 @@ export function BarChart({ bars, unit, series, onOpen }: ChartProps) {
     const step = steps[event.key];
     if (!step && event.key !== "Enter") return;
     event.preventDefault();
-    if (step) setPointed(within(place + step));
+    if (step) setPointed(within(place + step, bars.length));
     else open();
   }
 

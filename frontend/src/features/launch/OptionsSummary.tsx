@@ -2,7 +2,7 @@ import { plural } from "../../lib/counts";
 import { Badge } from "../../ui/Badge";
 import { conversations, permissionModes } from "./ClaudeOptions";
 import { type Draft, routingOf } from "./draft";
-import { privacyChoices } from "./privacy";
+import { PrivacyBadges } from "./PrivacyBadges";
 
 /** What is set behind the disclosure, so that closing it hides nothing that matters. */
 export function OptionsSummary({ draft }: { draft: Draft }) {
@@ -24,13 +24,7 @@ export function OptionsSummary({ draft }: { draft: Draft }) {
     <div className="flex flex-1 flex-wrap gap-1.5">
       {skipPermissions && <Badge tone="warning">Skips permissions</Badge>}
       {plain.map((label) => label && <Badge key={label}>{label}</Badge>)}
-      {privacyChoices
-        .filter(({ name }) => privacy[name])
-        .map(({ name, label }) => (
-          <Badge key={name} tone="accent">
-            {label}
-          </Badge>
-        ))}
+      <PrivacyBadges privacy={privacy} />
     </div>
   );
 }

@@ -1,9 +1,9 @@
-import { Brain, Gift, HardDrive, Image, type LucideIcon, Search, Star, Wrench } from "lucide-react";
+import { Brain, Gift, HardDrive, Image, type LucideIcon, Star, Wrench } from "lucide-react";
 import type { Catalog } from "../../api/types";
 import { formatTokens } from "../../lib/counts";
 import { formatPrice } from "../../lib/money";
 import { SelectChip, ToggleChip } from "../../ui/Chip";
-import { Input } from "../../ui/Field";
+import { SearchInput } from "../../ui/Field";
 import type { Filters, Toggle } from "./filters";
 import type { View } from "./useModelRows";
 
@@ -36,18 +36,13 @@ export function FilterBar({ catalogs, view, onChange }: Props) {
   return (
     <search className="flex flex-col gap-2">
       <div className="flex flex-wrap items-center gap-x-1.5 gap-y-2">
-        <div className="relative flex flex-1 basis-60 items-center">
-          <Input
-            role="searchbox"
-            aria-label="Search all models"
-            placeholder="Search by name, maker or account"
-            value={query}
-            onChange={(query) => onChange({ ...view, query })}
-            onKeyDown={({ key }) => key === "Escape" && onChange({ ...view, query: "" })}
-            className="pl-9"
-          />
-          <Search aria-hidden size={15} className="pointer-events-none absolute left-3 text-muted" />
-        </div>
+        <SearchInput
+          aria-label="Search all models"
+          placeholder="Search by name, maker or account"
+          value={query}
+          onChange={(query) => onChange({ ...view, query })}
+          className="basis-60"
+        />
         {(accounts.length > 1 || filters.account) && (
           <SelectChip
             label="Account"

@@ -2,15 +2,17 @@ import { Search, SearchX, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useMemo, useState } from "react";
 import { useCatalogs, useFetchCatalogs } from "../../api/models";
 import type { ModelRef } from "../../api/types";
+import { lazyView } from "../../lib/lazyView";
+import { rowSteps, within } from "../../lib/rows";
 import { IconButton } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { EmptyState } from "../../ui/EmptyState";
 import { Loaded, Skeleton } from "../../ui/Loaded";
 import { CatalogStatus } from "./CatalogStatus";
-import { ModelList } from "./ModelList";
 import { createSearch } from "./search";
 
-const steps: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 };
+// Only the list waits for its code, so no key typed into the search box is lost.
+const ModelList = lazyView(async () => (await import("./ModelList")).ModelList);
 
 interface Props {
   title: string;
@@ -28,7 +30,7 @@ export function ModelPicker({ title, current, onPick, onClose }: Props) {
   const [cursor, setCursor] = useState(0);
   const search = useMemo(() => createSearch(catalogs.data ?? []), [catalogs.data]);
   const choices = useMemo(() => search(query), [search, query]);
-  const active = Math.max(0, Math.min(cursor, choices.length - 1));
+  const active = within(cursor, choices.length);
   // Until the first list arrives, every search would be taken for an id typed by hand.
   const awaitingFirstList = (refresh.isIdle || refresh.isPending) && !choices.some((choice) => choice.model);
   const listed = choices.length > 0 && !awaitingFirstList;
@@ -42,7 +44,7 @@ export function ModelPicker({ title, current, onPick, onClose }: Props) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    const step = steps[event.key];
+    const step = rowSteps[event.key];
     if (event.nativeEvent.isComposing || (!step && event.key !== "Enter")) return;
     event.preventDefault();
     if (step) setCursor(active + step);
@@ -81,7 +83,9 @@ export function ModelPicker({ title, current, onPick, onClose }: Props) {
         <IconButton label="Close" icon={X} onClick={onClose} />
       </div>
       {listed ? (
-        <ModelList id={listId} choices={choices} active={active} current={current} onPick={pick} />
+        <div className="flex min-h-0 flex-1 flex-col">
+          <ModelList id={listId} choices={choices} active={active} current={current} onPick={pick} />
+        </div>
       ) : (
         <div className="flex min-h-0 flex-1 flex-col overflow-hidden p-3">
           <Loaded query={catalogs} label="models" rows={8}>

@@ -1,10 +1,13 @@
+import { ArrowDownUp } from "lucide-react";
 import { useHomeDir } from "../../api/desktop";
 import { useSetSessionCapture } from "../../api/sessions";
 import type { Session } from "../../api/types";
 import { formatCount, plural } from "../../lib/counts";
 import { formatExactCost } from "../../lib/money";
 import { shortPath } from "../../lib/paths";
+import { Button } from "../../ui/Button";
 import { ErrorNotice } from "../../ui/Notice";
+import { useSeeTraffic } from "../traffic/filter";
 import { CaptureSwitch } from "./CaptureSwitch";
 
 const exactOrNone = (nanos: number) => (nanos > 0 ? formatExactCost(nanos) : "None");
@@ -13,6 +16,7 @@ const exactOrNone = (nanos: number) => (nanos > 0 ? formatExactCost(nanos) : "No
 export function SessionDetails({ session }: { session: Session }) {
   const { spend, dir, model, budgetNanos } = session;
   const capture = useSetSessionCapture(session.id);
+  const seeTraffic = useSeeTraffic(session.id);
   const home = useHomeDir();
   const figures = {
     "Billed by the provider": exactOrNone(spend.costNanos - spend.estimatedNanos),
@@ -33,7 +37,14 @@ export function SessionDetails({ session }: { session: Session }) {
         <Detail wide term="Folder" value={shortPath(dir, home) || "None"} />
         <Detail wide term="Model id" value={model.model || "Chosen by Claude Code"} />
       </dl>
-      {session.controllable && <CaptureSwitch checked={session.captured} onChange={capture.mutate} />}
+      <div className="flex items-center empty:hidden">
+        {session.controllable && <CaptureSwitch checked={session.captured} onChange={capture.mutate} />}
+        {spend.requests > 0 && (
+          <Button size="small" icon={ArrowDownUp} onClick={seeTraffic} className="ml-auto">
+            See traffic
+          </Button>
+        )}
+      </div>
       <ErrorNotice error={capture.error} />
     </div>
   );

@@ -8,6 +8,7 @@ import { Button } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
 import { Notice } from "../../ui/Notice";
 import { ReplaceKeyDialog } from "../accounts/ReplaceKeyDialog";
+import { useSeeTraffic } from "../traffic/filter";
 import { BudgetDialog } from "./BudgetDialog";
 import { isAtBudget, isLive, isOwnClient } from "./state";
 
@@ -34,7 +35,7 @@ export function SessionNotices({ session }: Props) {
 function Trouble({ session }: Props) {
   const account = useAccounts().data?.find(({ id }) => id === session.model.account);
   const restore = useRestoreSessions();
-  const navigate = useNavigate();
+  const seeTraffic = useSeeTraffic(session.id);
   const [fixing, setFixing] = useState(false);
   const close = () => setFixing(false);
   const button = (label: string, act = () => setFixing(true)) => (
@@ -72,7 +73,7 @@ function Trouble({ session }: Props) {
   }
   return (
     session.lastError && (
-      <Notice tone="warning" action={session.captured && button("See traffic", () => navigate({ screen: "traffic" }))}>
+      <Notice tone="warning" action={session.captured && button("See traffic", seeTraffic)}>
         <span className="font-medium">Last error:</span> {session.lastError}
       </Notice>
     )

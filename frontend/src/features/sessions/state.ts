@@ -23,6 +23,6 @@ export function isOwnClient({ kind }: Session): boolean {
 }
 
 /** A test's or a replay's folder is a scratch one, whose name says nothing. */
-export function titleOf({ kind, dir }: Session): string {
+export function titleOf({ kind, dir }: Pick<Session, "kind" | "dir">): string {
   return (kind !== "agent" && ownClients[kind]) || folderName(dir) || "Proxy";
 }

@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, useId } from "react";
 import type { Exchange, TrafficSession } from "../../api/traffic";
 import { formatTokens } from "../../lib/counts";
 import { cx } from "../../lib/cx";
+import { endSteps, rowSteps } from "../../lib/rows";
 import { formatDuration } from "../../lib/time";
 import {
   basisHints,
@@ -62,14 +63,7 @@ const columns: Column[] = [
   },
 ];
 
-const steps: Record<string, number> = {
-  ArrowDown: 1,
-  ArrowUp: -1,
-  PageDown: 10,
-  PageUp: -10,
-  End: Number.POSITIVE_INFINITY,
-  Home: Number.NEGATIVE_INFINITY,
-};
+const steps = { ...rowSteps, ...endSteps };
 const line = "flex items-center gap-1.5 px-3 text-xs tabular-nums @3xl:gap-3";
 
 interface Props {

@@ -1,7 +1,7 @@
-import { CircleAlert, Search } from "lucide-react";
+import { CircleAlert } from "lucide-react";
 import type { TrafficFilter, TrafficOverview } from "../../api/traffic";
 import { SelectChip, ToggleChip } from "../../ui/Chip";
-import { Input } from "../../ui/Field";
+import { SearchInput } from "../../ui/Field";
 import { fullTime, kindNames, sessionName } from "./describe";
 
 interface Props {
@@ -26,17 +26,14 @@ export function Filters({ filter, overview, onChange }: Props) {
   ] as const;
   return (
     <search className="flex flex-wrap items-center gap-1.5 [&_select]:max-w-26">
-      <div className="relative flex min-w-0 flex-1 basis-48 @max-md:basis-full">
-        <Input
-          aria-label="Search traffic"
-          placeholder="Search prompts and replies"
-          maxLength={160}
-          value={filter.search}
-          onChange={(search) => onChange({ ...filter, search })}
-          className="pl-8.5"
-        />
-        <Search aria-hidden size={15} className="pointer-events-none absolute top-2.5 left-3 text-muted" />
-      </div>
+      <SearchInput
+        aria-label="Search traffic"
+        placeholder="Search prompts and replies"
+        maxLength={160}
+        value={filter.search}
+        onChange={(search) => onChange({ ...filter, search })}
+        className="basis-48 @max-md:basis-full"
+      />
       {choices.map(({ field, label, options }) => (
         <SelectChip
           key={field}

@@ -4,7 +4,6 @@ import { followTraffic, type TrafficFilter, type TrafficOverview, useTrafficOver
 import { useNavigate } from "../../app/navigation";
 import { formatCount, plural } from "../../lib/counts";
 import { cx } from "../../lib/cx";
-import { lastingState } from "../../lib/lastingState";
 import { useDebounced } from "../../lib/useDebounced";
 import { Button } from "../../ui/Button";
 import { EmptyState } from "../../ui/EmptyState";
@@ -16,11 +15,9 @@ import { formatBytes } from "./describe";
 import { ExchangeList } from "./ExchangeList";
 import { ExchangePane } from "./ExchangePane";
 import { Filters } from "./Filters";
+import { everything, useFilter } from "./filter";
 import { TrafficHeader } from "./TrafficHeader";
 import { type TrafficList, useTrafficList } from "./useTrafficList";
-
-const everything: TrafficFilter = { session: "", model: "", kind: "", failed: false, search: "", through: 0 };
-const useFilter = lastingState(everything);
 
 export function TrafficScreen() {
   const [typed, setFilter] = useFilter();
@@ -80,7 +77,9 @@ function NoRows({ list, filter, onClear }: { list: TrafficList; filter: TrafficF
         title="No exchange matches"
         action={<Button onClick={onClear}>Show all traffic</Button>}
       >
-        A search looks at what was new in each exchange: the latest messages and the reply.
+        {filter.search
+          ? "A search looks at what was new in each exchange: the latest messages and the reply."
+          : "Nothing that was captured, and is still kept, passes these filters."}
       </EmptyState>
     );
   }

@@ -1,8 +1,8 @@
 import type { Exchange, TrafficSession } from "../../api/traffic";
 import { exactClock, shortDay } from "../../lib/dates";
 import { formatCost } from "../../lib/money";
-import { folderName } from "../../lib/paths";
 import { formatDuration } from "../../lib/time";
+import { titleOf } from "../sessions/state";
 
 export const kindNames: Record<string, string> = {
   main: "Main",
@@ -12,7 +12,6 @@ export const kindNames: Record<string, string> = {
 };
 
 const statusNames: Record<number, string> = { 0: "Running", 498: "Interrupted", 499: "Cancelled" };
-const ownSessions: Record<string, string> = { replay: "Replay", eval: "Model test" };
 
 export const statusText = (x: Exchange) => statusNames[x.status] ?? String(x.status);
 export const hasFailed = (x: Exchange) => x.status >= 400 && !statusNames[x.status];
@@ -48,7 +47,7 @@ export function shortTime(at: number): string {
 
 export function sessionName(id: string, sessions: TrafficSession[]): string {
   const session = sessions.find((session) => session.id === id);
-  return session ? (ownSessions[session.kind] ?? folderName(session.dir)) : id;
+  return session ? titleOf(session) : id;
 }
 
 /** Shows the characters that would otherwise be invisible or would reorder the text around them. */

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useRef, useState } from "react";
 import { readTraffic, type TrafficFilter, useTraffic } from "../../api/traffic";
+import { within } from "../../lib/rows";
 
 export const rowHeight = 32;
 /** A page has twice this many rows, so it always covers the view. */
@@ -45,7 +46,7 @@ export function useTrafficList(filter: TrafficFilter) {
   const active = page && place >= 0 ? page.offset + place : Math.min(selected?.index ?? -1, total - 1);
 
   async function move(step: number) {
-    const index = Math.max(0, Math.min(active + step, total - 1));
+    const index = within(active + step, total);
     virtual.scrollToIndex(index);
     // If this read fails, so does the list's own, which says why.
     const row = rowAt(index) ?? (await readTraffic(shown, index).catch(() => undefined))?.rows[0];

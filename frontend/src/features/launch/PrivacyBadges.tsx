@@ -1,6 +1,6 @@
 import type { Privacy } from "../../api/types";
 import { Badge } from "../../ui/Badge";
-import { privacyChoices } from "../launch/privacy";
+import { privacyChoices } from "./privacy";
 
 export function PrivacyBadges({ privacy }: { privacy: Privacy }) {
   return privacyChoices
