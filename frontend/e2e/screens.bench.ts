@@ -74,6 +74,7 @@ test("the window while 20 sessions stream", async ({ app, page }) => {
   await app.skipSetup();
   await app.useTerminal("true");
   await app.pickModel("paced");
+  await app.field("Budget").fill("");
   const folders = Array.from({ length: 20 }, (_, n) => `project-${n}`);
   for (const folder of folders) await app.launchIn(folder);
 
@@ -82,7 +83,7 @@ test("the window while 20 sessions stream", async ({ app, page }) => {
     await sleep(n * 100);
     for (let words = 5000; streaming; words++) expect(await app.prompt(folder, words, {}, true)).toBe(200);
   });
-  await expect(app.card("project-19")).toContainText("1 request");
+  await expect(app.card("project-19")).toContainText(/\d requests?/);
   const screen = page.getByRole("main");
   await reportFrames("Launch", screen, 300);
   await screen.evaluate((box) => box.scrollTo(0, 0));

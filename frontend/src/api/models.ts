@@ -15,8 +15,10 @@ export function useFetchCatalogs() {
     mutationFn: (which: "outdated" | "all") => callList(App.Catalogs(which === "all")),
     onSuccess: async (catalogs) => {
       await queryClient.cancelQueries({ queryKey: ["catalogs"], exact: true });
+      const held = queryClient.getQueryData(["catalogs"]);
       queryClient.setQueryData(["catalogs"], catalogs);
       void reload("checks");
+      if (queryClient.getQueryData(["catalogs"]) === held) return; // Lists that are equal keep their identity.
       // What is worked out from the lists has a longer key.
       void queryClient.invalidateQueries({ queryKey: ["catalogs"], predicate: ({ queryKey }) => queryKey.length > 1 });
     },

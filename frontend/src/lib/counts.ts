@@ -1,8 +1,6 @@
 import type { Parsed } from "./parsed";
 
-export function formatCount(count: number): string {
-  return count.toLocaleString("en-US");
-}
+export const formatCount: (count: number) => string = new Intl.NumberFormat("en-US").format;
 
 /** "1 model", "421 models". */
 export function plural(count: number, noun: string): string {

@@ -3,8 +3,15 @@ import type { Parsed } from "./parsed";
 export const nanosPerDollar = 1e9;
 const largestAmount = 1_000_000;
 
+/** Making a format takes many times longer than using it, and tables use these for every cell. */
+const formats: Intl.NumberFormat[] = [];
+
 function dollars(amount: number, maximumFractionDigits: number): string {
-  return `$${amount.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits })}`;
+  formats[maximumFractionDigits] ??= new Intl.NumberFormat("en-US", {
+    minimumFractionDigits: 2,
+    maximumFractionDigits,
+  });
+  return `$${formats[maximumFractionDigits].format(amount)}`;
 }
 
 /** Cents from a dollar up; below that, enough digits that no cost reads as zero. */

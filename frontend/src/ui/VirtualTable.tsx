@@ -1,6 +1,16 @@
 import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { Fragment, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import {
+  Fragment,
+  type KeyboardEvent,
+  type MouseEvent,
+  memo,
+  type ReactNode,
+  type SyntheticEvent,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import { flushSync } from "react-dom";
 import { cx } from "../lib/cx";
 import { endSteps, rowSteps, within } from "../lib/rows";
@@ -35,6 +45,8 @@ interface Props<Row> {
 
 const steps = { ...rowSteps, ...endSteps };
 const controlsOf = (row: Element | null | undefined) => [...(row?.querySelectorAll<HTMLElement>("button,input") ?? [])];
+const rowOf = ({ target }: SyntheticEvent) => (target as Element).closest("tr");
+const indexOf = (event: SyntheticEvent) => Number(rowOf(event)?.getAttribute("aria-rowindex")) - 2;
 
 /** A table that draws only the rows in view. */
 export function VirtualTable<Row>(props: Props<Row>) {
@@ -65,10 +77,15 @@ export function VirtualTable<Row>(props: Props<Row>) {
     const step = steps[event.key];
     if (!step) return;
     event.preventDefault();
-    const place = controlsOf(event.currentTarget).indexOf(event.target as HTMLElement);
+    const place = controlsOf(rowOf(event)).indexOf(event.target as HTMLElement);
     const next = within(active + step, rows.length);
     flushSync(() => setCursor(next));
     controlsOf(scroller.current?.querySelector(`[aria-rowindex="${next + 2}"]`))[place]?.focus();
+  }
+
+  function onClick(event: MouseEvent) {
+    const row = rows[indexOf(event)];
+    if (row !== undefined && !(event.target as Element).closest("button,input,label")) onRowClick?.(row);
   }
 
   return (
@@ -94,28 +111,21 @@ export function VirtualTable<Row>(props: Props<Row>) {
             ))}
           </tr>
         </thead>
-        <tbody>
+        <tbody onFocus={(event) => setCursor(indexOf(event))} onKeyDown={moveFocus} onClick={onClick}>
           {items.map(({ index }, place) => {
             const row = rows[index];
             if (row === undefined) return null;
             return (
               <Fragment key={rowKey?.(row) ?? index}>
                 <Gap height={(index - (items[place - 1]?.index ?? -1) - 1) * rowHeight} />
-                <tr
-                  aria-rowindex={index + 2}
-                  aria-current={isCurrent?.(row) || undefined}
-                  onFocus={() => setCursor(index)}
-                  onKeyDown={moveFocus}
-                  onClick={({ target }) => (target as Element).closest("button,input,label") || onRowClick?.(row)}
-                  style={{ height: rowHeight }}
-                  className={isCurrent?.(row) ? "bg-accent-soft" : "hover:bg-sunken"}
-                >
-                  {columns.map(({ header, className, cell }) => (
-                    <td key={header} className={cx(cellEdges, "border-line/60", className)}>
-                      {cell(row, index === active ? 0 : -1)}
-                    </td>
-                  ))}
-                </tr>
+                <TableRow
+                  row={row}
+                  index={index}
+                  columns={columns}
+                  height={rowHeight}
+                  active={index === active}
+                  current={isCurrent?.(row)}
+                />
               </Fragment>
             );
           })}
@@ -127,6 +137,35 @@ export function VirtualTable<Row>(props: Props<Row>) {
 }
 
 const cellEdges = "border-b px-1.5 whitespace-nowrap first:pl-3.5 last:pr-3.5";
+
+interface RowProps<Row> {
+  row: Row;
+  index: number;
+  columns: Column<Row>[];
+  height: number;
+  active: boolean;
+  current?: boolean;
+}
+
+function PlainRow<Row>({ row, index, columns, height, active, current }: RowProps<Row>) {
+  return (
+    <tr
+      aria-rowindex={index + 2}
+      aria-current={current || undefined}
+      style={{ height }}
+      className={current ? "bg-accent-soft" : "hover:bg-sunken"}
+    >
+      {columns.map(({ header, className, cell }) => (
+        <td key={header} className={cx(cellEdges, "border-line/60", className)}>
+          {cell(row, active ? 0 : -1)}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+/** Scrolling draws only the rows that come into view. */
+const TableRow = memo(PlainRow) as typeof PlainRow;
 
 function HeaderCell({ header, unlabelled, className, sort }: Omit<Column<never>, "cell">) {
   const Arrow = sort?.direction === "ascending" ? ArrowUp : ArrowDown;
