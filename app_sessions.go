@@ -56,9 +56,13 @@ func (a *App) SwitchModel(sessionID string, model core.ModelRef) error {
 	return a.core.SwitchModel(a.ctx, sessionID, model)
 }
 
-// StopSession ends a session's proxy.
+// StopSession ends a session's proxy, and takes down the notices that asked for something to be done about it.
 func (a *App) StopSession(sessionID string) error {
-	return a.core.StopSession(a.ctx, sessionID)
+	err := a.core.StopSession(a.ctx, sessionID)
+	if err == nil {
+		a.dropNotices(func(n core.Notice) bool { return n.Session == sessionID })
+	}
+	return err
 }
 
 // SetSessionCap changes a running session's cap. Zero removes it.

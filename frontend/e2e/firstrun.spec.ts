@@ -26,6 +26,8 @@ test("three steps lead from sign-in, past a missing Claude Code, to a session", 
   await fetch(link);
 
   await expect(page.getByRole("listitem", { name: "npm" })).toContainText("npm install -g");
+  await app.button("How to install").click();
+  await expect.poll(() => machine.run("cat", opened)).toBe(await app.button("How to install").getAttribute("title"));
   await app.expectAccessible();
   symlinkSync(join(claudeDir, "claude"), join(bin, "claude"));
   await app.button("Look again").click();

@@ -142,6 +142,27 @@ test("a spent budget stops requests until it is raised, and a loop can be stoppe
   await app.button("Stop it").click();
   await app.button("Stop session").click();
   await expect(card).toContainText("Ended");
+  await expect(notices).toBeHidden();
+});
+
+test("monitoring with a stored key bills that key, which Claude Code never gets", async ({ app, machine }) => {
+  const key = "sk-ant-dummy-key-for-tests";
+  await machine.startProvider("anthropic", "-key", key);
+  await machine.startKeyring();
+  await app.open();
+  await app.button("Add account").click();
+  await app.field("Provider").selectOption("anthropic");
+  await app.enter("API key", key);
+  await app.skipSetup();
+  await app.useTerminal("true");
+  await app.button("Options").click();
+  await app.field("Monitor mode").click();
+  await app.field("Monitor Claude with").selectOption({ label: "The key for Anthropic" });
+  const card = await app.launchIn("shop");
+  expect(JSON.stringify(app.launched("shop"))).not.toContain(key);
+  expect(await app.prompt("shop", 500, { "anthropic-version": "2023-06-01" })).toBe(200);
+  await expect(card).toContainText(/Connected.*≈ \$0\.0\d+Estimated/);
+  expect(machine.strayRequests).toEqual([]);
 });
 
 test("a proxy-only session keeps its address and token over a restart, or says why not", async ({

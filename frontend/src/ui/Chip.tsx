@@ -37,17 +37,19 @@ interface SelectProps {
   /** The empty value filters nothing. */
   options: { value: string; label: string }[];
   onChange: (value: string) => void;
+  /** The class that limits its width. */
+  width?: string;
 }
 
 /** A filter with a few settings. */
-export function SelectChip({ label, value, options, onChange }: SelectProps) {
+export function SelectChip({ label, value, options, onChange, width = "max-w-40" }: SelectProps) {
   return (
     <span className="relative">
       <select
         aria-label={label}
         value={value}
         onChange={(event) => onChange(event.target.value)}
-        className={cx(chip(value !== ""), "max-w-40 appearance-none truncate pr-6 pl-2.5")}
+        className={cx(chip(value !== ""), width, "appearance-none truncate pr-6 pl-2.5")}
       >
         {options.map((option) => (
           <option key={option.value} value={option.value}>

@@ -14,10 +14,10 @@ export function Gauge({ label, text, fraction, neutral }: Props) {
   const percent = Math.min(100, fraction * 100);
   const fill = neutral || percent < 80 ? "bg-accent" : percent < 100 ? "bg-warning" : "bg-danger";
   return (
-    <div className="min-w-0 flex-1">
-      <div className="mb-1.5 flex justify-between gap-3 text-xs text-muted">
+    <div className="flex min-w-0 flex-1 flex-col justify-between">
+      <div className="mb-1.5 flex flex-wrap justify-between gap-x-2 text-xs text-muted">
         <span>{label}</span>
-        <span className="truncate tabular-nums">{text}</span>
+        <span className="tabular-nums">{text}</span>
       </div>
       {/* biome-ignore lint/a11y/useSemanticElements: a native meter cannot be styled alike in every webview */}
       <div

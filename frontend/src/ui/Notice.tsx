@@ -15,10 +15,12 @@ interface Props {
   children: ReactNode;
   /** The button that fixes it. */
   action?: ReactNode;
+  /** Goes beneath the sentence and the button, at full width. */
+  detail?: ReactNode;
 }
 
 /** One plain sentence about the state of things. */
-export function Notice({ tone, children, action }: Props) {
+export function Notice({ tone, children, action, detail }: Props) {
   const { Icon, box, mark } = tones[tone];
   return (
     <div
@@ -30,6 +32,7 @@ export function Notice({ tone, children, action }: Props) {
         <div className="min-w-0 wrap-anywhere">{children}</div>
       </div>
       {action && <div className="flex gap-2">{action}</div>}
+      {detail && <div className="w-full pl-6.25 text-xs wrap-anywhere">{detail}</div>}
     </div>
   );
 }

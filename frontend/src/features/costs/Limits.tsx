@@ -33,7 +33,8 @@ export function Limits({ today }: { today: number }) {
 function Cap({ label, spent, capNanos }: { label: string; spent: Spend; capNanos: number }) {
   const { amount } = describeSpend(spent);
   if (capNanos === 0) return <Unlimited label={label} text={`${amount} · no cap`} />;
-  return <Gauge label={label} text={`${amount} of ${formatCost(capNanos)}`} fraction={spent.costNanos / capNanos} />;
+  const cap = formatCost(capNanos).replace(/\.00$/, ""); // so that it fits the smallest window
+  return <Gauge label={label} text={`${amount} of ${cap}`} fraction={spent.costNanos / capNanos} />;
 }
 
 function KeyLimit({ account }: { account: Account }) {
@@ -54,7 +55,7 @@ function KeyLimit({ account }: { account: Account }) {
 
 function Unlimited({ label, text }: { label: string; text: string }) {
   return (
-    <div>
+    <div className="flex flex-col justify-between">
       <p className="mb-1.5 flex justify-between gap-3 text-xs text-muted tabular-nums">
         <span className="truncate">{label}</span> <span className="whitespace-nowrap">{text}</span>
       </p>

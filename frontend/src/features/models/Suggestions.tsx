@@ -18,7 +18,9 @@ export function Suggestions({ onOpen }: { onOpen: (model: ModelRef) => void }) {
           >
             <span className="flex justify-between gap-2 text-xs whitespace-nowrap">
               <span className="font-medium text-accent">{suggestionTitles[kind]}</span>
-              <span className="truncate text-muted tabular-nums @max-[12.5rem]:hidden">{priceText(model)}</span>
+              {kind !== "free" && (
+                <span className="truncate text-muted tabular-nums @max-[12.5rem]:hidden">{priceText(model)}</span>
+              )}
             </span>
             <span className="block truncate font-medium">{model.name}</span>
           </button>

@@ -37,10 +37,10 @@ export function SessionDetails({ session }: { session: Session }) {
         <Detail wide term="Folder" value={shortPath(dir, home) || "None"} />
         <Detail wide term="Model id" value={model.model || "Chosen by Claude Code"} />
       </dl>
-      <div className="flex items-center empty:hidden">
+      <div className="flex items-center justify-between empty:hidden">
         {session.controllable && <CaptureSwitch checked={session.captured} onChange={capture.mutate} />}
         {spend.requests > 0 && (
-          <Button size="small" icon={ArrowDownUp} onClick={seeTraffic} className="ml-auto">
+          <Button size="small" icon={ArrowDownUp} onClick={seeTraffic}>
             See traffic
           </Button>
         )}

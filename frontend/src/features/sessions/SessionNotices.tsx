@@ -101,11 +101,15 @@ function Waiting({ session: { command, terminalProblem, silence, kind } }: Props
       <CopyButton text={command}>Copy command</CopyButton>
     </>
   );
+  const byHand = (
+    <>
+      <p className="text-muted">To start by hand, paste this into any terminal:</p>
+      <code className="block font-mono select-all">{command}</code>
+    </>
+  );
   return (
-    <Notice tone={why ? "warning" : "info"} action={actions}>
-      <p>{why || "Opening a terminal…"}</p>
-      <p className="mt-1 text-xs text-muted">To start by hand, paste this into any terminal:</p>
-      <code className="block font-mono text-xs select-all">{command}</code>
+    <Notice tone={why ? "warning" : "info"} action={actions} detail={byHand}>
+      {why || "Opening a terminal…"}
     </Notice>
   );
 }

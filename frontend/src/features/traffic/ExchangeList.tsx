@@ -27,7 +27,7 @@ interface Column {
 const columns: Column[] = [
   {
     header: "Time",
-    className: "w-14 text-muted",
+    className: "w-15 text-muted",
     cell: (x) => shortTime(x.startedAt),
     title: (x) => fullTime(x.startedAt),
   },

@@ -16,16 +16,27 @@ export function Filters({ filter, overview, onChange }: Props) {
     {
       field: "session",
       label: "Session",
+      width: "max-w-28",
       options: sessions.map(({ id, startedAt }) => ({
         value: id,
         label: `${sessionName(id, sessions)} · ${fullTime(startedAt)}`,
       })),
     },
-    { field: "model", label: "Model", options: (overview?.models ?? []).map((value) => ({ value, label: value })) },
-    { field: "kind", label: "Kind", options: Object.entries(kindNames).map(([value, label]) => ({ value, label })) },
+    {
+      field: "model",
+      label: "Model",
+      width: "max-w-26",
+      options: (overview?.models ?? []).map((value) => ({ value, label: value })),
+    },
+    {
+      field: "kind",
+      label: "Kind",
+      width: "max-w-24",
+      options: Object.entries(kindNames).map(([value, label]) => ({ value, label })),
+    },
   ] as const;
   return (
-    <search className="flex flex-wrap items-center gap-1.5 [&_select]:max-w-26">
+    <search className="flex flex-wrap items-center gap-1.5">
       <SearchInput
         aria-label="Search traffic"
         placeholder="Search prompts and replies"
@@ -34,10 +45,10 @@ export function Filters({ filter, overview, onChange }: Props) {
         onChange={(search) => onChange({ ...filter, search })}
         className="basis-48 @max-md:basis-full"
       />
-      {choices.map(({ field, label, options }) => (
+      {choices.map(({ field, options, ...chip }) => (
         <SelectChip
           key={field}
-          label={label}
+          {...chip}
           value={filter[field]}
           options={[{ value: "", label: `All ${field}s` }, ...options]}
           onChange={(value) => onChange({ ...filter, [field]: value })}
