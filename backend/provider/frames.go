@@ -3,15 +3,14 @@ package provider
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"net/http"
-	"sync"
 
-	"github.com/r3labs/sse/v2"
-
+	"patchbay/backend/internal/buffers"
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/llm/codec"
 )
@@ -19,11 +18,13 @@ import (
 const (
 	maxEventBytes = 32 << 20
 	maxReplyBytes = 256 << 20
+	readBytes     = 32 << 10
 )
 
-var errEventTooLarge = fmt.Errorf("one piece of the reply is over %d MiB", maxEventBytes>>20)
-
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
+var (
+	errEventTooLarge = fmt.Errorf("one piece of the reply is over %d MiB", maxEventBytes>>20)
+	errUnwanted      = errors.New("no more payloads are wanted")
+)
 
 // payloads yields the JSON values of a reply. The framing is told from the
 // body, since servers mislabel it: events, one value, or a value per line.
@@ -31,24 +32,24 @@ var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10
 // network, with the size of the read before.
 func payloads(body io.ReadCloser, perLine bool, idle func(lastRead int)) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		in := readers.Get().(*bufio.Reader)
-		in.Reset(&idleReader{Reader: http.MaxBytesReader(nil, body, maxReplyBytes), idle: idle})
-		defer func() { in.Reset(nil); readers.Put(in) }()
+		buffer := buffers.Get(readBytes)
+		defer buffers.Put(buffer)
+		lines := bufio.NewScanner(&idleReader{Reader: http.MaxBytesReader(nil, body, maxReplyBytes), idle: idle})
+		lines.Buffer(buffer, maxEventBytes)
+		lines.Split(new(lineSplitter).split)
 
-		first, err := skipToContent(in)
-		switch {
-		case err != nil:
-		case perLine:
-			err = readLines(in, yield)
-		case first == '{' || first == '[' || first == '<':
-			err = readWhole(in, yield)
-		default:
-			err = readEvents(in, yield)
+		f := framer{yield: yield, perLine: perLine}
+		var err error
+		for err == nil && lines.Scan() {
+			err = f.take(lines.Bytes())
 		}
-		if errors.Is(err, bufio.ErrTooLong) {
-			err = errEventTooLarge
+		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+			err = cmp.Or(err, errEventTooLarge)
 		}
-		if err != nil && !errors.Is(err, io.EOF) {
+		if err == nil && (!f.whole || lines.Err() == nil) {
+			err = f.endPayload()
+		}
+		if err = cmp.Or(err, lines.Err()); err != nil && !errors.Is(err, errUnwanted) {
 			yield(nil, err)
 		}
 	}
@@ -66,101 +67,102 @@ func (r *idleReader) Read(p []byte) (n int, err error) {
 	return r.last, err
 }
 
-func skipToContent(in *bufio.Reader) (rune, error) {
-	for {
-		r, _, err := in.ReadRune()
-		if err != nil {
-			return 0, err
-		}
-		if r > ' ' && r != '\uFEFF' {
-			return r, in.UnreadRune()
-		}
-	}
+// A lineSplitter ends lines at LF, CRLF or CR. It never waits to see what
+// follows a CR, and searches no byte twice, however a long line arrives.
+type lineSplitter struct {
+	searched int
+	afterCR  bool
 }
 
-func readWhole(in io.Reader, yield func([]byte, error) bool) error {
-	whole, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
-	if len(whole) > maxEventBytes {
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	const step = 1 << 10 // keeps the search for LF from running far past a CR
+	start := 0
+	if s.afterCR && len(data) > 0 && data[0] == '\n' {
+		start = 1
+	}
+	for s.searched = max(s.searched, start); s.searched < len(data); {
+		ahead := data[s.searched:min(s.searched+step, len(data))]
+		if lf := bytes.IndexByte(ahead, '\n'); lf >= 0 {
+			ahead = ahead[:lf+1]
+		}
+		if cr := bytes.IndexByte(ahead, '\r'); cr >= 0 {
+			ahead = ahead[:cr+1]
+		}
+		s.searched += len(ahead)
+		if last := ahead[len(ahead)-1]; last == '\n' || last == '\r' {
+			advance, s.searched, s.afterCR = s.searched, 0, last == '\r'
+			return advance, data[start : advance-1], nil
+		}
+	}
+	if atEOF && len(data) > start {
+		return len(data), data[start:], bufio.ErrFinalToken
+	}
+	return 0, nil, nil
+}
+
+// A framer joins lines into payloads.
+type framer struct {
+	yield          func([]byte, error) bool
+	perLine, whole bool
+	begun          bool
+
+	data            []byte
+	joined, isError bool
+}
+
+func (f *framer) take(line []byte) error {
+	if !f.begun {
+		line = bytes.TrimLeftFunc(line, func(r rune) bool { return r <= ' ' || r == '\uFEFF' })
+		f.begun = len(line) > 0
+		f.whole = f.begun && !f.perLine && bytes.ContainsAny(line[:1], "{[<")
+	}
+	switch {
+	case f.whole:
+		return f.add(line)
+	case f.perLine:
+		return cmp.Or(f.add(bytes.TrimSpace(line)), f.endPayload())
+	case len(line) == 0:
+		return f.endPayload()
+	}
+	name, value, _ := bytes.Cut(line, []byte(":"))
+	switch value = bytes.TrimSpace(value); string(name) {
+	case "event":
+		f.isError = string(value) == "error"
+	case "error": // llama.cpp
+		f.isError, f.data = true, append(f.data[:0], value...)
+	case "data":
+		if len(f.data) > 0 && !f.joined && jsonwire.IsObject(f.data) { // the server leaves out the blank lines
+			if err := f.send(); err != nil {
+				return err
+			}
+		}
+		return f.add(value)
+	}
+	return nil
+}
+
+func (f *framer) add(line []byte) error {
+	if len(f.data)+len(line) > maxEventBytes {
 		return errEventTooLarge
 	}
-	if err == nil {
-		yield(whole, nil)
+	if len(f.data) > 0 {
+		f.data, f.joined = append(f.data, '\n'), true
 	}
-	return err
+	f.data = append(f.data, line...)
+	return nil
 }
 
-func readLines(in io.Reader, yield func([]byte, error) bool) error {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(nil, maxEventBytes)
-	for lines.Scan() {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 && !yield(line, nil) {
-			return nil
-		}
+func (f *framer) endPayload() error {
+	if f.isError {
+		return &codec.Failure{Body: f.data}
 	}
-	return lines.Err()
+	return f.send()
 }
 
-func readEvents(in io.Reader, yield func([]byte, error) bool) error {
-	events := sse.NewEventStreamReader(wholeLines{in}, maxEventBytes)
-	for {
-		event, err := events.ReadEvent()
-		if err != nil {
-			return err
-		}
-		if more, err := readEvent(event, yield); !more {
-			return err
-		}
+func (f *framer) send() error {
+	payload := f.data
+	if f.data, f.joined = f.data[:0], false; len(payload) > 0 && !f.yield(payload, nil) {
+		return errUnwanted
 	}
-}
-
-// readEvent joins an event's data lines in place, unless each is a whole
-// payload, as from a server that leaves out the blank lines.
-func readEvent(event []byte, yield func([]byte, error) bool) (more bool, err error) {
-	if bytes.IndexByte(event, '\r') >= 0 {
-		event = bytes.ReplaceAll(event, []byte("\r"), []byte("\n"))
-	}
-	var data []byte
-	var isError, joined bool
-	for len(event) > 0 {
-		var line []byte
-		line, event, _ = bytes.Cut(event, []byte("\n"))
-		name, value, _ := bytes.Cut(line, []byte(":"))
-		switch value = bytes.TrimSpace(value); {
-		case string(name) == "event":
-			isError = string(value) == "error"
-		case string(name) == "error": // llama.cpp
-			isError, data = true, value
-		case string(name) != "data":
-		case len(data) == 0:
-			data = value
-		case !joined && jsonwire.IsObject(data):
-			if !yield(data, nil) {
-				return false, nil
-			}
-			data = value
-		default:
-			data, joined = append(append(data, '\n'), value...), true
-		}
-	}
-	if isError {
-		return false, &codec.Failure{Body: data}
-	}
-	return len(data) == 0 || yield(data, nil), nil
-}
-
-// wholeLines reads in short steps until a line ends. The event reader searches
-// all it holds for every event and after every read, which is slow for many
-// events at once and quadratic for a long line in small pieces.
-type wholeLines struct{ io.Reader }
-
-func (r wholeLines) Read(p []byte) (n int, err error) {
-	for err == nil && n < len(p) {
-		var more int
-		more, err = r.Reader.Read(p[n:min(len(p), 2*n+384)])
-		fresh := p[n : n+more]
-		if n += more; bytes.IndexByte(fresh, '\n') >= 0 || bytes.IndexByte(fresh, '\r') >= 0 {
-			break
-		}
-	}
-	return n, err
+	return nil
 }
