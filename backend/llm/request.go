@@ -17,7 +17,7 @@ import (
 type Text []byte
 
 // NewText escapes s.
-func NewText(s string) Text { return jsonwire.AppendEscaped(make([]byte, 0, len(s)+len(s)/8), s) }
+func NewText(s string) Text { return jsonwire.AppendEscaped([]byte{}, s) }
 
 // String returns the plain text.
 func (t Text) String() string {

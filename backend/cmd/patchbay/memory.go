@@ -5,10 +5,20 @@ import (
 	"runtime/debug"
 )
 
-// The heap is mostly request bodies, which hold no pointers and cost the
-// collector almost nothing, so collecting earlier saves a third of the memory cheaply.
+// The heap may grow by a quarter between collections, since a large one is
+// mostly request bodies, which cost the collector almost nothing. The ballast
+// is never touched, so it takes no memory: its quarter keeps a small heap from
+// being collected every few requests.
+const (
+	growthPercent = 25
+	ballastBytes  = 32 << 20
+)
+
+var ballast []byte
+
 func init() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(growthPercent)
+		ballast = make([]byte, ballastBytes)
 	}
 }

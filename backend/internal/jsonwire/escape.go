@@ -2,21 +2,34 @@ package jsonwire
 
 import (
 	"bytes"
+	"errors"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/bytedance/sonic/unquote"
 )
 
 const hexDigits = "0123456789abcdef"
 
-var shortUnescape = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t'}
-
 var shortEscape = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
+
+var ordinary = func() (table [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		table[c] = shortEscape[c] == 0
+	}
+	return table
+}()
 
 // AppendEscaped appends s as the inside of a JSON string. Invalid UTF-8
 // becomes U+FFFD.
 func AppendEscaped(dst []byte, s string) []byte {
-	start := 0
+	dst, start := slices.Grow(dst, len(s)+len(s)/8), 0
 	for i := 0; i < len(s); {
 		c := s[i]
+		if ordinary[c] {
+			i++
+			continue
+		}
 		if c >= utf8.RuneSelf {
 			r, size := utf8.DecodeRuneInString(s[i:])
 			if r == utf8.RuneError && size == 1 {
@@ -28,12 +41,11 @@ func AppendEscaped(dst []byte, s string) []byte {
 		}
 		if short := shortEscape[c]; short != 0 {
 			dst = append(append(dst, s[start:i]...), '\\', short)
-			start = i + 1
-		} else if c < ' ' {
+		} else {
 			dst = append(append(dst, s[start:i]...), '\\', 'u', '0', '0', hexDigits[c>>4], hexDigits[c&15])
-			start = i + 1
 		}
 		i++
+		start = i
 	}
 	return append(dst, s[start:]...)
 }
@@ -43,32 +55,11 @@ func Unescape(escaped []byte) (string, error) {
 	if bytes.IndexByte(escaped, '\\') < 0 {
 		return string(escaped), nil
 	}
-	var short [64]byte
-	if plain, ok := appendUnescaped(short[:0], escaped); ok {
-		return string(plain), nil
+	plain, fault := unquote.String(view(escaped))
+	if fault != 0 {
+		return "", errors.New("invalid escape in a string")
 	}
-	quoted := append(append(append(make([]byte, 0, len(escaped)+2), '"'), escaped...), '"')
-	var s string
-	err := Decode(quoted, &s)
-	return s, err
-}
-
-// appendUnescaped handles the few short escapes of a streamed token, for which a decoder is slow to start.
-func appendUnescaped(dst, escaped []byte) ([]byte, bool) {
-	if len(escaped) > cap(dst) {
-		return nil, false
-	}
-	for i := 0; i < len(escaped); i++ {
-		c := escaped[i]
-		if c == '\\' {
-			if i++; i == len(escaped) || shortUnescape[escaped[i]] == 0 {
-				return nil, false
-			}
-			c = shortUnescape[escaped[i]]
-		}
-		dst = append(dst, c)
-	}
-	return dst, true
+	return plain, nil
 }
 
 // A Joiner decodes the fragments of one streamed string. It holds back the

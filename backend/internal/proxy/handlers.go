@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"patchbay/backend/internal/buffers"
 	"patchbay/backend/internal/jsonwire"
@@ -47,9 +48,13 @@ func withBody(ctx context.Context, w http.ResponseWriter, r *http.Request, handl
 	handle(ctx, w, r, body)
 }
 
+var parsers = sync.Pool{New: func() any { return new(messages.Parser) }}
+
 func parsed(handle func(context.Context, http.ResponseWriter, *llm.Request)) bodyHandler {
 	return func(ctx context.Context, w http.ResponseWriter, r *http.Request, body []byte) {
-		req, err := messages.Parse(body)
+		parser := parsers.Get().(*messages.Parser)
+		defer func() { parser.Reset(); parsers.Put(parser) }()
+		req, err := parser.Parse(body)
 		if err != nil {
 			writeError(ctx, w, llm.AsError(err))
 			return

@@ -104,8 +104,11 @@ func (c *Capture) clean(j *job, said []byte) {
 			response, changed = append([]byte(withheldReply), said...), true
 		}
 		if changed {
-			buffers.Put(side.Response)
-			side.Response, side.Marks, c.saved.redacted = response, nil, true
+			side.Marks, c.saved.redacted = nil, true
+		}
+		if tapped := side.Response; len(response) > 0 {
+			side.Response = appendStream(nil, response)
+			buffers.Put(tapped)
 		}
 		j.bytes += len(side.Response)
 	}

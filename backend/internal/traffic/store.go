@@ -7,21 +7,15 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
-
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/internal/store"
 )
-
-// maxBodyBytes bounds what a damaged pack can cost to read.
-const maxBodyBytes = 256 << 20
 
 //go:embed migrations/*.sql
 var migrations embed.FS
@@ -37,8 +31,6 @@ var (
 type Store struct {
 	dir       string
 	retention func(context.Context) (Retention, error)
-	encoder   func() *zstd.Encoder
-	decoders  sync.Pool
 
 	opening sync.Mutex
 	db      *sql.DB
@@ -63,15 +55,6 @@ type Store struct {
 func New(dir string, retention func(context.Context) (Retention, error)) *Store {
 	s := &Store{dir: dir, retention: retention, unsaved: map[string]Drop{}}
 	s.packBytes.Store(maxPackBytes)
-	s.encoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // fails only for bad options
-			zstd.WithWindowSize(64<<10))
-		return encoder
-	})
-	s.decoders.New = func() any {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBodyBytes)) // fails only for bad options
-		return decoder
-	}
 	return s
 }
 
@@ -137,9 +120,6 @@ func (s *Store) readPack(name string, manifest span, x *Exchange) error {
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	// A body is many small frames. DecodeAll would copy all it has so far for each.
-	decoder := s.decoders.Get().(*zstd.Decoder)
-	defer s.decoders.Put(decoder)
 	read := func(spans ...span) []byte {
 		var content bytes.Buffer
 		for _, at := range spans {
@@ -151,10 +131,7 @@ func (s *Store) readPack(name string, manifest span, x *Exchange) error {
 			}
 			compressed := make([]byte, at[1])
 			if _, err = file.ReadAt(compressed, at[0]); err == nil {
-				err = decoder.Reset(bytes.NewReader(compressed))
-			}
-			if err == nil {
-				_, err = content.ReadFrom(io.LimitReader(decoder, maxBodyBytes))
+				err = expand(&content, compressed)
 			}
 		}
 		return content.Bytes()

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
-
 	"patchbay/backend/internal/buffers"
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/internal/store"
@@ -24,6 +22,7 @@ const (
 )
 
 // A job is one state of an exchange, free of credentials, on its way to disk.
+// Its responses are compressed already.
 type job struct {
 	*saved
 	exchange Exchange
@@ -84,14 +83,14 @@ func (s *Store) write() {
 
 // frames gathers what is to be appended to a pack.
 type frames struct {
-	encoder *zstd.Encoder
-	start   int64
-	data    []byte
+	start int64
+	data  []byte
 }
 
-func (f *frames) add(content []byte) span {
+// add appends content through one of the compressors, or as it is.
+func (f *frames) add(content []byte, through func(dst, content []byte) []byte) span {
 	before := len(f.data)
-	f.data = f.encoder.EncodeAll(content, f.data)
+	f.data = through(f.data, content)
 	return span{f.start + int64(before), int64(len(f.data) - before)}
 }
 
@@ -99,7 +98,7 @@ func (f *frames) addExchange(j *job) {
 	for i, side := range j.exchange.sides() {
 		for _, p := range j.requests[i] {
 			if p.data != nil {
-				p.at, p.data = f.add(p.data), nil
+				p.at, p.data = f.add(p.data, appendText), nil
 			}
 			if last := len(side.RequestSpans) - 1; last >= 0 && side.RequestSpans[last][0]+side.RequestSpans[last][1] == p.at[0] {
 				side.RequestSpans[last][1] += p.at[1]
@@ -108,12 +107,11 @@ func (f *frames) addExchange(j *job) {
 			}
 		}
 		if len(side.Response) > 0 {
-			side.ResponseSpans = []span{f.add(side.Response)}
-			buffers.Put(side.Response)
+			side.ResponseSpans = []span{f.add(side.Response, buffers.Append)}
 		}
 	}
 	if j.final || j.sidesShown < len(j.requests) { // a running exchange's manifest changes only with a new attempt
-		j.sidesShown, j.shown = len(j.requests), f.add(jsonwire.Marshal(&j.exchange))
+		j.sidesShown, j.shown = len(j.requests), f.add(jsonwire.Marshal(&j.exchange), appendStream)
 	}
 	j.manifest = j.shown
 }
@@ -126,7 +124,7 @@ func (s *Store) writePack(p *pack, jobs []*job) error {
 	if err != nil {
 		return err
 	}
-	f := frames{encoder: s.encoder(), start: p.size.Load(), data: buffers.Get(0)}
+	f := frames{start: p.size.Load(), data: buffers.Get(0)}
 	for _, j := range jobs {
 		f.addExchange(j)
 	}

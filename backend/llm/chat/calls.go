@@ -3,6 +3,7 @@ package chat
 import (
 	"bytes"
 
+	"patchbay/backend/internal/buffers"
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/llm"
 )
@@ -18,7 +19,7 @@ type call struct {
 func (c *call) input() []byte {
 	text, err := jsonwire.Unescape(c.arguments)
 	if err != nil {
-		return c.arguments
+		return bytes.Clone(c.arguments)
 	}
 	return []byte(text)
 }
@@ -60,7 +61,7 @@ func (cs *calls) add(f *fragment) {
 	if jsonwire.Is(f.Extra, '{') && jsonwire.IsObject(f.Extra) {
 		c.extra = bytes.Clone(f.Extra)
 	}
-	c.arguments = append(c.arguments, arguments...)
+	c.arguments = buffers.Append(c.arguments, arguments)
 }
 
 // find returns the call that a fragment most likely continues.

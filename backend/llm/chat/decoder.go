@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"patchbay/backend/internal/buffers"
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/llm"
 	"patchbay/backend/llm/codec"
@@ -284,6 +285,7 @@ func (d *decoder) finishCalls() []*llm.Block {
 	var blocks []*llm.Block
 	for _, c := range d.calls.finished() {
 		b := d.target.NewCall(d.req, c.id, c.name, c.input(), d.reason == llm.MaxTokens)
+		buffers.Put(c.arguments)
 		if len(blocks) == 0 && c.extra == nil { // Gemini may sign the first call in a delta of its own
 			c.extra = d.state.Extra
 		}

@@ -5,6 +5,7 @@ package codec
 
 import (
 	"encoding/json"
+	"errors"
 
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/llm"
@@ -63,9 +64,5 @@ type Failure struct{ Body []byte }
 
 func (f *Failure) Error() string { return "the provider reported an error" }
 
-type cutOff struct{}
-
-func (cutOff) Error() string { return "the reply was cut off before it was complete" }
-
 // ErrCutOff means that a reply ended with neither a finish reason nor an end mark.
-var ErrCutOff error = cutOff{}
+var ErrCutOff = errors.New("the reply was cut off before it was complete")

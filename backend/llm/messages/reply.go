@@ -83,24 +83,23 @@ func (sink *streamSink) Open(index int, b *llm.Block) {
 	head.Input = nil
 	writeBlock(s.event("content_block_start").Raw(`,"index":`).Int(index).Raw(`,"content_block":`), &head).Raw("}\n\n")
 	if b.Input != nil {
-		sink.delta(index, `input_json_delta","partial_json":`, string(b.Input))
+		sink.delta(index, `input_json_delta","partial_json":`).Embedded(b.Input).Raw("}}\n\n")
 	}
 }
 
 func (sink *streamSink) Append(index int, kind llm.EventKind, text string) {
+	typeAndKey := `text_delta","text":`
 	switch kind {
-	case llm.TextDelta:
-		sink.delta(index, `text_delta","text":`, text)
 	case llm.ThinkingDelta:
-		sink.delta(index, `thinking_delta","thinking":`, text)
-	default:
-		sink.delta(index, `signature_delta","signature":`, text)
+		typeAndKey = `thinking_delta","thinking":`
+	case llm.Signed:
+		typeAndKey = `signature_delta","signature":`
 	}
+	sink.delta(index, typeAndKey).String(text).Raw("}}\n\n")
 }
 
-func (sink *streamSink) delta(index int, typeAndKey, text string) {
-	(*StreamWriter)(sink).event("content_block_delta").Raw(`,"index":`).Int(index).
-		Raw(`,"delta":{"type":"`).Raw(typeAndKey).String(text).Raw("}}\n\n")
+func (sink *streamSink) delta(index int, typeAndKey string) *jsonwire.Writer {
+	return (*StreamWriter)(sink).event("content_block_delta").Raw(`,"index":`).Int(index).Raw(`,"delta":{"type":"`).Raw(typeAndKey)
 }
 
 func (sink *streamSink) Close(index int) {
