@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -21,8 +20,6 @@ import (
 
 // headStart keeps the proxy's warm-up from delaying the start of Claude Code, which needs far longer to send anything.
 const headStart = 50 * time.Millisecond
-
-var preparedOnce sync.Once
 
 // A LaunchRequest describes a session to start.
 type LaunchRequest struct {
@@ -146,7 +143,6 @@ func (c *Core) startProxy(ctx context.Context, kind string, req LaunchRequest, o
 		}
 		messages.Prepare()
 		main.upstream.Prepare()
-		preparedOnce.Do(debug.FreeOSMemory) // compiling the decoders leaves megabytes of garbage
 	}()
 	return p, nil
 }

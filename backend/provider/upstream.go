@@ -22,12 +22,6 @@ const (
 	// drainTime is how long the end of a finished body is worth waiting for,
 	// to keep its connection.
 	drainTime = 50 * time.Millisecond
-	// A long tool call is held until it is whole, so nobody waits for its
-	// fragments. After this many reads without an event they are left to gather
-	// for a moment, instead of waking us one by one.
-	gatherAfter = 32
-	gatherTime  = time.Millisecond
-	smallRead   = 12 << 10 // after a larger one, more is probably waiting
 )
 
 var errSilent = &llm.Error{Status: http.StatusGatewayTimeout, Outage: true, Message: fmt.Sprintf("The provider sent nothing for %.0f minutes.", maxSilence.Minutes())}
@@ -85,17 +79,18 @@ func (u *Upstream) exchange(ctx context.Context, p *plan, yield func(llm.Event, 
 	watchdog := time.AfterFunc(maxSilence, func() { cancel(errSilent) })
 	defer watchdog.Stop()
 
-	res, err := u.send(ctx, p)
+	var gather gatherer
+	res, err := u.send(gather.watch(ctx), p)
 	if err != nil {
 		yield(llm.Event{}, u.learn(p, err))
 		return
 	}
 	defer res.Body.Close()
 
-	wanted, quietReads := true, 0
+	wanted := true
 	emit := func(e llm.Event) {
 		if e.Kind != llm.Idle {
-			quietReads = 0
+			gather.quietReads = 0
 		}
 		if wanted && !yield(e, nil) {
 			wanted = false
@@ -107,9 +102,7 @@ func (u *Upstream) exchange(ctx context.Context, p *plan, yield func(llm.Event, 
 	idle := func(lastRead int) {
 		watchdog.Reset(maxSilence)
 		emit(llm.Event{Kind: llm.Idle})
-		if quietReads++; quietReads > gatherAfter && lastRead < smallRead {
-			time.Sleep(gatherTime)
-		}
+		gather.beforeRead(lastRead)
 	}
 	drain := func() {
 		watchdog.Reset(drainTime)

@@ -2,23 +2,39 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
-// The heap may grow by a quarter between collections, since a large one is
-// mostly request bodies, which cost the collector almost nothing. The ballast
-// is never touched, so it takes no memory: its quarter keeps a small heap from
-// being collected every few requests.
 const (
-	growthPercent = 25
-	ballastBytes  = 32 << 20
+	// By then the decoders are compiled and the databases open, which leaves megabytes of garbage.
+	startUpTime    = time.Second
+	startUpPercent = 50
+	// A large heap is mostly request bodies, which cost the collector almost
+	// nothing, so it may grow by only a quarter between collections. A small one
+	// may grow by more, or it would be collected every few requests.
+	leastPercent = 25
+	mostPercent  = 200
+	leastGrowth  = 6 << 20
 )
-
-var ballast []byte
 
 func init() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(growthPercent)
-		ballast = make([]byte, ballastBytes)
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	debug.SetGCPercent(startUpPercent)
+	time.AfterFunc(startUpTime, func() {
+		debug.FreeOSMemory()
+		paceCollector()
+	})
+}
+
+// paceCollector sets the heap's allowance, now and after every collection.
+func paceCollector() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(min(max(100*leastGrowth/max(live[0].Value.Uint64(), 1), leastPercent), mostPercent)))
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -11,20 +11,36 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/bytedance/sonic"
+	"github.com/bytedance/sonic/decoder"
 )
 
 // Raw is a JSON value that points into the decoded input.
-type Raw = sonic.NoCopyRawMessage
+type Raw []byte
 
-// Go strings are copied, so only Raw fields depend on the input's lifetime.
-var api = sonic.Config{ValidateString: true, CopyString: true, CaseSensitive: true, SortMapKeys: true}.Froze()
+// UnmarshalJSON keeps data itself.
+func (r *Raw) UnmarshalJSON(data []byte) error { *r = data; return nil }
 
-var unchecked = sonic.Config{CopyString: true, CaseSensitive: true}.Froze()
+// MarshalJSON returns the value, or null for none.
+func (r Raw) MarshalJSON() ([]byte, error) { return json.RawMessage(r).MarshalJSON() }
+
+const (
+	// Go strings are copied, so only Raw fields depend on the input's lifetime.
+	unchecked = decoder.OptionCopyString | decoder.OptionCaseSensitive
+	checked   = unchecked | decoder.OptionValidateString
+)
+
+func unmarshal(data []byte, v any, options decoder.Options) error {
+	d := decoder.NewDecoder(view(data))
+	d.SetOptions(options)
+	if err := d.Decode(v); err != nil {
+		return err
+	}
+	return d.CheckTrailings()
+}
 
 // DecodePart is Decode for a Raw value out of an earlier Decode, whose strings need no second check.
 func DecodePart(part []byte, v any) error {
-	if unchecked.UnmarshalFromString(view(part), v) == nil {
+	if unmarshal(part, v, unchecked) == nil {
 		return nil
 	}
 	return explain(part, v)
@@ -36,7 +52,7 @@ func Decode(data []byte, v any) error {
 	if tooManyValues(data) {
 		return fmt.Errorf("it has more than %d values", MaxValues)
 	}
-	err := api.UnmarshalFromString(view(data), v)
+	err := unmarshal(data, v, checked)
 	if err == nil {
 		return nil
 	}
@@ -82,7 +98,7 @@ func explain(data []byte, v any) error {
 // happens during the first request.
 func Prepare(values ...any) {
 	for _, v := range values {
-		_ = api.UnmarshalFromString("null", v) // only the compilation matters
+		_ = unmarshal([]byte("null"), v, checked) // only the compilation matters
 	}
 }
 
@@ -100,7 +116,7 @@ func Marshal(v any) []byte {
 // IsObject reports whether data is exactly one valid JSON object.
 func IsObject(data []byte) bool {
 	var raw Raw
-	return api.UnmarshalFromString(view(data), &raw) == nil && Is(raw, '{') && CheckEscapes(data) == nil
+	return unmarshal(data, &raw, checked) == nil && Is(raw, '{') && CheckEscapes(data) == nil
 }
 
 // Is reports whether a value starts with the given quote or bracket.

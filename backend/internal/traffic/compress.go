@@ -22,7 +22,7 @@ const (
 
 var textEncoder = sync.OnceValue(func() *zstd.Encoder {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // fails only for bad options
-		zstd.WithWindowSize(windowBytes))
+		zstd.WithWindowSize(windowBytes), zstd.WithLowerEncoderMem(true))
 	return encoder
 })
 

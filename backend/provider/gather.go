@@ -1,0 +1,40 @@
+package provider
+
+import (
+	"context"
+	"net"
+	"net/http/httptrace"
+	"time"
+)
+
+const (
+	gatherAfter = 32 // reads without an event
+	gatherTime  = time.Millisecond
+	smallRead   = 12 << 10 // after a larger one, more is probably waiting
+	gatherBytes = 128 << 10
+)
+
+// A gatherer spares the process a wake-up for each fragment of a long tool
+// call. The call is held until it is whole, so nobody waits for them.
+type gatherer struct {
+	conn       net.Conn
+	quietReads int
+}
+
+// watch returns the context for the request.
+func (g *gatherer) watch(ctx context.Context) context.Context {
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { g.conn = got.Conn }})
+}
+
+func (g *gatherer) beforeRead(lastRead int) {
+	if g.quietReads++; g.quietReads <= gatherAfter || lastRead >= smallRead {
+		return
+	}
+	// Sleeping is not enough, as Go's poller still wakes for every packet. A TLS
+	// connection is left alone, since other replies may share it.
+	if socket, ok := g.conn.(wholeWriteConn); ok {
+		socket.wakeAt(gatherBytes)
+		defer socket.wakeAt(1)
+	}
+	time.Sleep(gatherTime)
+}

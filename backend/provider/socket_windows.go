@@ -1,0 +1,4 @@
+package provider
+
+// wakeAt does nothing, since Windows has no such setting.
+func (wholeWriteConn) wakeAt(int) {}
