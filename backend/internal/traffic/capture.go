@@ -7,19 +7,14 @@ import (
 	"sync"
 	"time"
 
-	"patchbay/backend/internal/buffers"
 	"patchbay/backend/internal/ledger"
 	"patchbay/backend/llm"
 )
 
-const (
-	// liveInterval is how often a running exchange is shown to readers.
-	liveInterval     = 400 * time.Millisecond
-	maxResponseBytes = 32 << 20
-	maxMarks         = 100_000
-)
+// liveInterval is how often a running exchange is shown to readers.
+const liveInterval = 400 * time.Millisecond
 
-// A Capture is an exchange in progress. While the request runs it only copies
+// A Capture is an exchange in progress. While the request runs it only collects
 // bytes; all other work happens on other goroutines. A nil Capture does nothing.
 type Capture struct {
 	recorder *Recorder
@@ -35,12 +30,6 @@ type Capture struct {
 
 	saving sync.Mutex
 	saved  *saved
-}
-
-// A tap is a Side in the making.
-type tap struct {
-	Side
-	release func() // gives back the buffer of Request
 }
 
 type captureKey struct{}
@@ -104,16 +93,6 @@ func (c *Capture) Relayed() {
 
 // Wrote notes part of the body that the client was sent.
 func (c *Capture) Wrote(data []byte) { c.with(func() { c.client.add(data, c.micros()) }) }
-
-func (t *tap) add(data []byte, micros int64) {
-	if t.Truncated = t.Truncated || len(t.Response)+len(data) > maxResponseBytes; t.Truncated || len(data) == 0 {
-		return
-	}
-	if t.Response = buffers.Append(t.Response, data); len(t.Marks) == maxMarks {
-		t.Marks = t.Marks[:maxMarks-1]
-	}
-	t.Marks = append(t.Marks, [2]int64{int64(len(t.Response)), micros})
-}
 
 // Routed notes the model that is about to be tried.
 func (c *Capture) Routed(row *ledger.Row) {

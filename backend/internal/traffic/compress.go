@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// A span of a pack is either zstd frames or an S2 stream, and its first byte
+// A span of a pack is either zstd frames or S2 streams, and its first byte
 // says which. Request text is stored once, so it is worth zstd. Event streams
 // and manifests come with every request and mostly repeat themselves, and S2
 // finds that in a third of the time.
@@ -35,6 +35,8 @@ var streamWriters = sync.Pool{New: func() any {
 	return s2.NewWriter(nil, s2.WriterConcurrency(1), s2.WriterBlockSize(windowBytes))
 }}
 
+var streamReaders = sync.Pool{New: func() any { return s2.NewReader(nil, s2.ReaderMaxBlockSize(windowBytes)) }}
+
 func appendText(dst, text []byte) []byte { return textEncoder().EncodeAll(text, dst) }
 
 func appendStream(dst, stream []byte) []byte {
@@ -50,7 +52,10 @@ func appendStream(dst, stream []byte) []byte {
 func expand(body *bytes.Buffer, compressed []byte) error {
 	var content io.Reader
 	if bytes.HasPrefix(compressed, []byte{s2FirstByte}) {
-		content = s2.NewReader(bytes.NewReader(compressed), s2.ReaderMaxBlockSize(windowBytes))
+		reader := streamReaders.Get().(*s2.Reader)
+		defer streamReaders.Put(reader)
+		reader.Reset(bytes.NewReader(compressed))
+		content = reader
 	} else {
 		// A body is many small frames. DecodeAll would copy all it has so far for each.
 		decoder := textDecoders.Get().(*zstd.Decoder)

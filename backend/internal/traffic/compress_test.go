@@ -3,7 +3,9 @@ package traffic
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 )
 
@@ -40,4 +42,19 @@ func FuzzSpanComesBackWholeOrNotAtAll(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestLongResponseIsKeptWholeAndSearchedAcrossItsWindows(t *testing.T) {
+	f := newFixture(t)
+	r, filler := f.recorder("s"), words(rand.New(rand.NewPCG(7, 7)), 2*windowBytes+100)
+	f.record(r, nil, nil, filler)
+	if x := f.load(1); x.Redacted || !bytes.Equal(x.Client.Response, filler) {
+		t.Fatal("a clean response was changed")
+	}
+	for i, at := range []int{0, windowBytes - len(secret), windowBytes - 1, 2*windowBytes - len(secret) + 1, len(filler)} {
+		f.record(r, nil, nil, slices.Concat(filler[:at], []byte(secret), filler[at:]))
+		if x := f.load(i + 2); !x.Redacted || !bytes.Equal(x.Upstream[0].Response, slices.Concat(filler[:at], []byte(Removed), filler[at:])) {
+			t.Errorf("a credential at %d was kept", at)
+		}
+	}
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"patchbay/backend/internal/buffers"
 )
 
 const (
@@ -44,7 +42,7 @@ func (c *Capture) save() {
 		store.drop(c.recorder.session, "the disk could not keep up")
 	}
 	if !c.saved.dropped {
-		c.clean(j, said)
+		c.clean(j, taps, said)
 		store.enqueue(j)
 	}
 	for _, t := range taps {
@@ -65,7 +63,7 @@ func (c *Capture) snapshot() (j *job, taps []*tap, said []byte) {
 		c.live.Reset(liveInterval)
 		j.exchange.Status, j.exchange.DurationMs = 0, time.Since(c.started).Milliseconds()
 		for _, side := range j.exchange.sides() {
-			side.Response, side.Marks = nil, nil
+			side.Marks = nil
 		}
 		j.exchange.Client.ResponseHeader = nil // the handler may still be changing it
 	}
@@ -73,7 +71,7 @@ func (c *Capture) snapshot() (j *job, taps []*tap, said []byte) {
 }
 
 // clean removes every credential from the job and replaces its request bodies with pieces.
-func (c *Capture) clean(j *job, said []byte) {
+func (c *Capture) clean(j *job, taps []*tap, said []byte) {
 	x, sides := &j.exchange, j.exchange.sides()
 	var r redactor
 	r.learn(c.recorder.secrets()...)
@@ -99,16 +97,16 @@ func (c *Capture) clean(j *job, said []byte) {
 			c.saved.requests[i] = c.split(j, side.Request, &r)
 		}
 		side.Request = nil
-		response, changed := r.bytes(side.Response)
-		if spread && len(response) > 0 && (i == 0 || i == len(sides)-1) {
-			response, changed = append([]byte(withheldReply), said...), true
+		if !j.final {
+			continue
 		}
-		if changed {
+		var instead []byte
+		if spread && (i == 0 || i == len(sides)-1) {
+			instead = append([]byte(withheldReply), said...)
+		}
+		var changed bool
+		if side.Response, changed = taps[i].finish(&r, instead); changed {
 			side.Marks, c.saved.redacted = nil, true
-		}
-		if tapped := side.Response; len(response) > 0 {
-			side.Response = appendStream(nil, response)
-			buffers.Put(tapped)
 		}
 		j.bytes += len(side.Response)
 	}
