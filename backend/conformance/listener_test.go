@@ -46,7 +46,7 @@ func TestMalformedRequestIsA400ThatNamesTheCause(t *testing.T) {
 	content := func(value string) string { return `{"messages":[{"role":"user","content":` + value + `}]}` }
 	r := start(t, setup{})
 	for body, cause := range map[string]string{
-		``: "end of JSON", `{"messages":[`: "end of JSON", `[]`: "cannot be a JSON array", content(`"a"`) + "x": "after top-level",
+		``: "end of JSON", `{"messages":[`: "end of JSON", `[]`: "must be a JSON object", content(`"a"`) + "x": "after top-level",
 		content(`"` + strings.Repeat("a", 99) + `\x"`): "escape", content("\"a\nb\""): "string", content(`7`): "string or a list", content(`[{}]`): "no type",
 		`{"messages":[]}`: "at least one", `{"messages":[{"role":"robot"}]}`: "role", `{"max_tokens":"many"}`: "max_tokens",
 		content(strings.Repeat("[", 1<<20)): "depth",

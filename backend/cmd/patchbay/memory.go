@@ -15,9 +15,9 @@ const (
 	// A large heap is mostly request bodies, which cost the collector almost
 	// nothing, so it may grow by only a quarter between collections. A small one
 	// may grow by more, or it would be collected every few requests.
-	leastPercent = 25
-	mostPercent  = 200
-	leastGrowth  = 6 << 20
+	leastPercent = 50
+	mostPercent  = 300
+	leastGrowth  = 12 << 20
 )
 
 func init() {

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"sync/atomic"
+	"unicode/utf8"
 
+	simdutf8 "github.com/bytedance/sonic/utf8"
 	"github.com/zeebo/xxh3"
 )
 
@@ -23,28 +26,43 @@ var passed [8192]atomic.Uint64
 
 var escapeWidth = [256]uint8{'"': 2, '\\': 2, '/': 2, 'b': 2, 'f': 2, 'n': 2, 'r': 2, 't': 2, 'u': 6}
 
+// isTidy reports whether data is UTF-8 with only valid escapes and no control
+// characters: all that sonic does not check when it passes over a string.
+func isTidy(data []byte) bool {
+	for len(data) > blockBytes {
+		end := blockBytes
+		for end < len(data) && (!utf8.RuneStart(data[end]) || bytes.IndexByte(data[end-len(`\u0000`):end], '\\') >= 0) {
+			end++
+		}
+		hash := xxh3.Hash(data[:end])
+		if slot := &passed[hash%uint64(len(passed))]; slot.Load() != hash {
+			if !isTidyBlock(data[:end]) {
+				return false
+			}
+			slot.Store(hash)
+		}
+		data = data[end:]
+	}
+	return isTidyBlock(data)
+}
+
+func isTidyBlock(data []byte) bool {
+	return !hasControl(data) && simdutf8.Validate(data) && CheckEscapes(data) == nil
+}
+
+func hasControl(data []byte) bool {
+	var found uint64
+	for ; len(data) >= 16; data = data[16:] {
+		a, b := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
+		found |= (a-' '*lanes)&^a | (b-' '*lanes)&^b
+	}
+	return found&high != 0 || slices.ContainsFunc(data, func(c byte) bool { return c < ' ' })
+}
+
 // CheckEscapes finds the one fault that Decode lets through in Raw fields: a
 // backslash that starts no valid escape.
 func CheckEscapes(data []byte) error {
 	at := 0
-	for len(data)-at > blockBytes {
-		end := at + blockBytes
-		for end < len(data) && bytes.IndexByte(data[end-len(`\u0000`):end], '\\') >= 0 {
-			end++
-		}
-		hash := xxh3.Hash(data[at:end])
-		if slot := &passed[hash%uint64(len(passed))]; slot.Load() != hash {
-			if err := checkFrom(at, data[:end]); err != nil {
-				return err
-			}
-			slot.Store(hash)
-		}
-		at = end
-	}
-	return checkFrom(at, data)
-}
-
-func checkFrom(at int, data []byte) error {
 	for {
 		i := bytes.IndexByte(data[at:], '\\')
 		if i < 0 {

@@ -23,52 +23,33 @@ func (r *Raw) UnmarshalJSON(data []byte) error { *r = data; return nil }
 // MarshalJSON returns the value, or null for none.
 func (r Raw) MarshalJSON() ([]byte, error) { return json.RawMessage(r).MarshalJSON() }
 
-const (
-	// Go strings are copied, so only Raw fields depend on the input's lifetime.
-	unchecked = decoder.OptionCopyString | decoder.OptionCaseSensitive
-	checked   = unchecked | decoder.OptionValidateString
-)
-
-func unmarshal(data []byte, v any, options decoder.Options) error {
-	d := decoder.NewDecoder(view(data))
-	d.SetOptions(options)
-	if err := d.Decode(v); err != nil {
-		return err
-	}
-	return d.CheckTrailings()
-}
-
-// DecodePart is Decode for a Raw value out of an earlier Decode, whose strings need no second check.
-func DecodePart(part []byte, v any) error {
-	if unmarshal(part, v, unchecked) == nil {
-		return nil
-	}
-	return explain(part, v)
-}
-
 // Decode fills v from data. It does not check the escapes inside Raw fields:
 // see CheckEscapes. Errors never quote the input.
 func Decode(data []byte, v any) error {
 	if tooManyValues(data) {
-		return fmt.Errorf("it has more than %d values", MaxValues)
+		return errTooManyValues
 	}
-	err := unmarshal(data, v, checked)
-	if err == nil {
+	d := decoder.NewDecoder(view(data))
+	// Go strings are copied, so only Raw fields depend on the input's lifetime.
+	d.SetOptions(decoder.OptionCopyString | decoder.OptionCaseSensitive | decoder.OptionValidateString)
+	if d.Decode(v) == nil && d.CheckTrailings() == nil {
 		return nil
 	}
 	return explain(data, v)
 }
 
-// MaxValues bounds the memory that decoding can take, since a value of two
+// maxValues bounds the memory that decoding can take, since a value of two
 // bytes may become a struct of hundreds. A very long conversation has a tenth of this.
-const MaxValues = 500_000
+const maxValues = 500_000
+
+var errTooManyValues = fmt.Errorf("it has more than %d values", maxValues)
 
 func tooManyValues(data []byte) bool {
-	if len(data) < 2*MaxValues || bytes.Count(data, []byte(",")) < MaxValues {
+	if len(data) < 2*maxValues || bytes.Count(data, []byte(",")) < maxValues {
 		return false
 	}
 	commas, inString := 0, false
-	for i := 0; i < len(data) && commas < MaxValues; i++ {
+	for i := 0; i < len(data) && commas < maxValues; i++ {
 		switch c := data[i]; {
 		case c == '\\':
 			i++
@@ -78,7 +59,7 @@ func tooManyValues(data []byte) bool {
 			commas++
 		}
 	}
-	return commas == MaxValues
+	return commas == maxValues
 }
 
 // explain asks encoding/json for the cause, since sonic's errors quote the
@@ -98,7 +79,7 @@ func explain(data []byte, v any) error {
 // happens during the first request.
 func Prepare(values ...any) {
 	for _, v := range values {
-		_ = unmarshal([]byte("null"), v, checked) // only the compilation matters
+		_ = Decode([]byte("null"), v) // only the compilation matters
 	}
 }
 
@@ -115,8 +96,8 @@ func Marshal(v any) []byte {
 
 // IsObject reports whether data is exactly one valid JSON object.
 func IsObject(data []byte) bool {
-	var raw Raw
-	return unmarshal(data, &raw, checked) == nil && Is(raw, '{') && CheckEscapes(data) == nil
+	c := NewCursor(data)
+	return Is(c.Raw(), '{') && c.End() == nil
 }
 
 // Is reports whether a value starts with the given quote or bracket.

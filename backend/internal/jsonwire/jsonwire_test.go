@@ -103,8 +103,8 @@ func TestBadEscapeIsFoundInABodyThatWasRightBefore(t *testing.T) {
 		changed := bytes.Clone(right)
 		changed[at], changed[at+1] = '\\', 'x'
 		for _, data := range [][]byte{right, changed, changed} {
-			if err := CheckEscapes(data); (err == nil) != json.Valid([]byte(`"`+string(data)+`"`)) {
-				t.Fatalf("changed at %d: %v", at, err)
+			if isTidy(data) != json.Valid([]byte(`"`+string(data)+`"`)) {
+				t.Fatalf("changed at %d", at)
 			}
 		}
 	}

@@ -1,9 +1,6 @@
 package jsonwire
 
-import (
-	"bytes"
-	"unsafe"
-)
+import "bytes"
 
 // A Template spares parsing a value that repeats the last one except for one
 // string, as nearly all of a stream's chunks do.
@@ -21,9 +18,12 @@ func (t *Template) Decode(data []byte, v any) error {
 
 // Vary names the string field, of the value just decoded, that may differ next time.
 func (t *Template) Vary(field *Raw) {
-	offset := uintptr(unsafe.Pointer(unsafe.SliceData(*field))) - uintptr(unsafe.Pointer(unsafe.SliceData(t.text)))
-	if Is(*field, '"') && offset < uintptr(len(t.text)) { // the decoder works on a copy of text that is not UTF-8
-		t.field, t.from, t.to = field, int(offset)+1, int(offset)+len(*field)-1
+	if !Is(*field, '"') {
+		return
+	}
+	// The decoder may hand out a copy, so the string is searched for. If it stands twice, the next chunk will tell.
+	if at := bytes.Index(t.text, *field); at >= 0 && !bytes.Contains(t.text[at+1:], *field) {
+		t.field, t.from, t.to = field, at+1, at+len(*field)-1
 	}
 }
 

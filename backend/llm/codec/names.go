@@ -11,18 +11,30 @@ const (
 	nameHashLength = 10
 )
 
-func illegalInName(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+var legalInName = func() (table [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-" {
+		table[c] = true
+	}
+	return table
+}()
+
+func isLegalName(name string) bool {
+	for _, c := range []byte(name) {
+		if !legalInName[c] {
+			return false
+		}
+	}
+	return true
 }
 
 // ToolName returns a name that every provider accepts. A changed name depends
 // only on the original and ends in its hash, so it is stable and distinct.
 func ToolName(name string) string {
-	if len(name) <= maxNameLength && !strings.ContainsFunc(name, illegalInName) {
+	if len(name) <= maxNameLength && isLegalName(name) {
 		return name
 	}
 	legal := strings.Map(func(r rune) rune {
-		if illegalInName(r) {
+		if !isLegalName(string(r)) {
 			return '_'
 		}
 		return r

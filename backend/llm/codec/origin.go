@@ -103,7 +103,7 @@ func (t *Target) ToolID(id string) string {
 	switch {
 	case t.IDs == NineCharacterIDs:
 		return digest(id, 9)
-	case id == "" || len(id) > 40 || strings.ContainsFunc(id, illegalInName):
+	case id == "" || len(id) > 40 || !isLegalName(id):
 		return "call_" + digest(id, 24)
 	}
 	return id

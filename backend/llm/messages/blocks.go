@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"patchbay/backend/internal/jsonwire"
 	"patchbay/backend/llm"
@@ -15,75 +16,99 @@ const maxBlockDepth = 4
 // wireBlock keeps fields raw, since block types that we do not know may use
 // the same names for other shapes.
 type wireBlock struct {
-	Type      jsonwire.Raw `json:"type"`
-	Text      jsonwire.Raw `json:"text"`
-	Thinking  jsonwire.Raw `json:"thinking"`
-	Signature jsonwire.Raw `json:"signature"`
-	Data      jsonwire.Raw `json:"data"`
-	ID        jsonwire.Raw `json:"id"`
-	Name      jsonwire.Raw `json:"name"`
-	Input     jsonwire.Raw `json:"input"`
-	ToolUseID jsonwire.Raw `json:"tool_use_id"`
-	ToolName  jsonwire.Raw `json:"tool_name"`
-	Title     jsonwire.Raw `json:"title"`
-	Content   jsonwire.Raw `json:"content"`
-	IsError   jsonwire.Raw `json:"is_error"`
-	Source    jsonwire.Raw `json:"source"`
-	Cache     jsonwire.Raw `json:"cache_control"`
+	Type, Text, Thinking, Signature, Data, ID, Name, Input      jsonwire.Raw
+	ToolUseID, ToolName, Title, Content, IsError, Source, Cache jsonwire.Raw
 }
 
-type wireSource struct {
-	Type      string       `json:"type"`
-	MediaType string       `json:"media_type"`
-	Data      jsonwire.Raw `json:"data"`
-	URL       jsonwire.Raw `json:"url"`
-	Content   jsonwire.Raw `json:"content"`
+func (w *wireBlock) read(c *jsonwire.Cursor) {
+	for name := range c.Members() {
+		switch value := c.Raw(); string(name) {
+		case "type":
+			w.Type = value
+		case "text":
+			w.Text = value
+		case "thinking":
+			w.Thinking = value
+		case "signature":
+			w.Signature = value
+		case "data":
+			w.Data = value
+		case "id":
+			w.ID = value
+		case "name":
+			w.Name = value
+		case "input":
+			w.Input = value
+		case "tool_use_id":
+			w.ToolUseID = value
+		case "tool_name":
+			w.ToolName = value
+		case "title":
+			w.Title = value
+		case "content":
+			w.Content = value
+		case "is_error":
+			w.IsError = value
+		case "source":
+			w.Source = value
+		case "cache_control":
+			w.Cache = value
+		}
+	}
 }
 
-// A blockReader reuses its wire blocks from message to message.
+// A blockReader hands out blocks from a slab, which a Parser reuses.
 type blockReader struct {
-	scratch [maxBlockDepth][]wireBlock
-	slab    []llm.Block // handed out up to its length
+	open []llm.Block // of the lists being read, innermost last
+	slab []llm.Block
 }
 
-// take allocates blocks in batches, each twice the last.
-func (r *blockReader) take(n int) []llm.Block {
-	if len(r.slab)+n > cap(r.slab) {
-		r.slab = make([]llm.Block, 0, max(n, 16, 2*cap(r.slab)))
+func (r *blockReader) keep(blocks ...llm.Block) []llm.Block {
+	if len(r.slab)+len(blocks) > cap(r.slab) {
+		r.slab = make([]llm.Block, 0, max(len(blocks), 16, 2*cap(r.slab)))
 	}
 	from := len(r.slab)
-	r.slab = r.slab[:from+n]
-	return r.slab[from : from+n : from+n]
+	r.slab = append(r.slab, blocks...)
+	return slices.Clip(r.slab[from:])
 }
 
-func (r *blockReader) read(content []byte, depth int) ([]llm.Block, error) {
+func (r *blockReader) read(c *jsonwire.Cursor, depth int) ([]llm.Block, error) {
+	if c.Next() != '[' {
+		return r.inner(c.Raw(), depth)
+	}
+	if depth == maxBlockDepth {
+		return nil, fmt.Errorf("content is nested more than %d levels deep", maxBlockDepth)
+	}
+	from := len(r.open)
+	for i := range c.Elements() {
+		var b llm.Block
+		if err := r.block(c, &b, depth); err != nil {
+			return nil, fmt.Errorf("content.%d: %w", i, err)
+		}
+		r.open = append(r.open, b)
+	}
+	blocks := r.keep(r.open[from:]...)
+	r.open = r.open[:from]
+	return blocks, nil
+}
+
+// inner is read for content that has been passed over, as it may come before its block's type.
+func (r *blockReader) inner(content jsonwire.Raw, depth int) ([]llm.Block, error) {
 	switch {
 	case !jsonwire.Present(content):
 		return nil, nil
 	case jsonwire.Is(content, '"'):
-		blocks := r.take(1)
-		blocks[0].Type, blocks[0].Text = llm.TextBlock, jsonwire.Unquoted(content)
-		return blocks, nil
+		return r.keep(llm.Block{Type: llm.TextBlock, Text: jsonwire.Unquoted(content)}), nil
 	case !jsonwire.Is(content, '['):
 		return nil, errors.New("content must be a string or a list of blocks")
-	case depth == maxBlockDepth:
-		return nil, fmt.Errorf("content is nested more than %d levels deep", maxBlockDepth)
 	}
-	wire := &r.scratch[depth]
-	clear(*wire)
-	if err := jsonwire.DecodePart(content, wire); err != nil {
-		return nil, err
-	}
-	blocks := r.take(len(*wire))
-	for i := range blocks {
-		if err := r.convert(&(*wire)[i], &blocks[i], depth); err != nil {
-			return nil, fmt.Errorf("content.%d: %w", i, err)
-		}
-	}
-	return blocks, nil
+	c := jsonwire.Within(content)
+	return r.read(&c, depth+1)
 }
 
-func (r *blockReader) convert(w *wireBlock, b *llm.Block, depth int) (err error) {
+func (r *blockReader) block(c *jsonwire.Cursor, b *llm.Block, depth int) (err error) {
+	var w wireBlock
+	w.read(c)
 	if jsonwire.Is(w.Cache, '{') {
 		if b.Cache = llm.CacheBriefly; bytes.Contains(w.Cache, []byte(`"1h"`)) {
 			b.Cache = llm.CacheForAnHour
@@ -100,14 +125,14 @@ func (r *blockReader) convert(w *wireBlock, b *llm.Block, depth int) (err error)
 		b.ID, b.Name, b.Input = plain(w.ID), plain(w.Name), json.RawMessage(w.Input)
 	case llm.ToolResultBlock:
 		b.ID, b.IsError = plain(w.ToolUseID), string(w.IsError) == "true"
-		b.Content, err = r.read(w.Content, depth+1)
+		b.Content, err = r.inner(w.Content, depth)
 	case llm.ToolReferenceBlock:
 		b.Name = plain(w.ToolName)
 	case llm.ImageBlock, llm.DocumentBlock:
 		b.Name = plain(w.Title)
 		return r.file(w.Source, b, depth)
 	case "search_result":
-		b.Content, err = r.read(w.Content, depth+1)
+		b.Content, err = r.inner(w.Content, depth)
 	default:
 		b.Text = jsonwire.Unquoted(w.Text)
 	}
@@ -115,17 +140,17 @@ func (r *blockReader) convert(w *wireBlock, b *llm.Block, depth int) (err error)
 }
 
 func (r *blockReader) file(raw []byte, b *llm.Block, depth int) (err error) {
-	var source wireSource
-	if !jsonwire.Is(raw, '{') || jsonwire.DecodePart(raw, &source) != nil {
+	if !jsonwire.Is(raw, '{') {
 		return fmt.Errorf("the %s has no valid source", b.Type)
 	}
-	switch source.Type {
+	source := jsonwire.Fields(raw)
+	switch plain(source["type"]) {
 	case "base64", "url":
-		b.Source = &llm.Source{MediaType: source.MediaType, Data: jsonwire.Unquoted(source.Data), URL: jsonwire.Unquoted(source.URL)}
+		b.Source = &llm.Source{MediaType: plain(source["media_type"]), Data: jsonwire.Unquoted(source["data"]), URL: jsonwire.Unquoted(source["url"])}
 	case "text":
-		b.Text = jsonwire.Unquoted(source.Data)
+		b.Text = jsonwire.Unquoted(source["data"])
 	case "content":
-		b.Content, err = r.read(source.Content, depth+1)
+		b.Content, err = r.inner(source["content"], depth)
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package messages
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"slices"
 
@@ -23,12 +22,12 @@ var privateFields = []string{"metadata", "safeguards"}
 func Forward(dst []byte, req *llm.Request, target *codec.Target) ([]byte, error) {
 	body := req.Body
 	if body == nil {
-		body = Marshal(req)
+		c := jsonwire.NewCursor(Marshal(req))
+		if body = c.Raw(); c.End() != nil {
+			return dst, c.End()
+		}
 	}
-	var fields map[string]jsonwire.Raw
-	if err := jsonwire.DecodePart(body, &fields); err != nil {
-		return dst, err
-	}
+	fields := jsonwire.Fields(body)
 	f := forwarder{Writer: jsonwire.Writer{B: dst}, target: target, native: isNative(req, target)}
 	f.Raw(`{"model":`).String(target.Model).Key("max_tokens").Int(target.MaxTokens).Raw(`,"stream":true`)
 	for _, extra := range target.Extra {
@@ -50,8 +49,8 @@ func Forward(dst []byte, req *llm.Request, target *codec.Target) ([]byte, error)
 		}
 	}
 	f.Key("messages")
-	err := f.messages(req.Messages, messages)
-	return f.Raw("}").B, err
+	f.messages(req.Messages, messages)
+	return f.Raw("}").B, nil
 }
 
 // isNative reports whether the client named the model that answers. Clients tie
@@ -66,23 +65,21 @@ type forwarder struct {
 	native bool
 }
 
-func (f *forwarder) messages(parsed []llm.Message, raw []byte) error {
+func (f *forwarder) messages(parsed []llm.Message, raw []byte) {
 	if !slices.ContainsFunc(parsed, f.needsChange) {
 		f.Bytes(raw)
-		return nil
+		return
 	}
-	var originals []jsonwire.Raw
-	err := jsonwire.DecodePart(raw, &originals)
 	f.Raw("[")
-	for i, original := range originals {
-		if f.needsChange(parsed[i]) {
-			err = cmp.Or(err, f.message(parsed[i], original))
+	c := jsonwire.Within(raw)
+	for i := range c.Elements() {
+		if original := c.Raw(); f.needsChange(parsed[i]) {
+			f.message(parsed[i], jsonwire.Fields(original)["content"])
 		} else {
 			f.Next().Bytes(original)
 		}
 	}
 	f.Raw("]")
-	return err
 }
 
 func (f *forwarder) needsChange(m llm.Message) bool {
@@ -94,19 +91,14 @@ func (f *forwarder) needsChange(m llm.Message) bool {
 	return false
 }
 
-func (f *forwarder) message(m llm.Message, raw []byte) error {
-	var original struct {
-		Content []jsonwire.Raw `json:"content"`
-	}
-	if err := jsonwire.DecodePart(raw, &original); err != nil {
-		return err
-	}
+func (f *forwarder) message(m llm.Message, content []byte) {
 	start := len(f.B)
 	f.Next().Raw(`{"role":`).String(string(m.Role)).Raw(`,"content":[`)
 	empty := len(f.B)
-	for i, block := range original.Content {
+	c := jsonwire.Within(content)
+	for i := range c.Elements() {
 		if replacement, changed := f.adapt(&m.Content[i]); !changed {
-			f.Next().Bytes(block)
+			f.Next().Bytes(c.Raw())
 		} else if replacement != nil {
 			writeBlock(f.Next(), replacement)
 		}
@@ -116,7 +108,6 @@ func (f *forwarder) message(m llm.Message, raw []byte) error {
 	} else {
 		f.Raw("]}")
 	}
-	return nil
 }
 
 // adapt returns what to send in place of a block; nil drops it.

@@ -5,7 +5,6 @@ package messages
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,11 +23,9 @@ const (
 	placeholderTool = "DeferredToolPlaceholder"
 )
 
-type wireRequest struct {
+// settings are the fields of a request other than its conversation and tools.
+type settings struct {
 	Model       string         `json:"model"`
-	System      jsonwire.Raw   `json:"system"`
-	Messages    []wireMessage  `json:"messages"`
-	Tools       []wireTool     `json:"tools"`
 	ToolChoice  llm.ToolChoice `json:"tool_choice"`
 	MaxTokens   int            `json:"max_tokens"`
 	Temperature *float64       `json:"temperature"`
@@ -46,27 +43,18 @@ type wireRequest struct {
 	OutputFormat wireFormat `json:"output_format"`
 }
 
-type wireMessage struct {
-	Role    jsonwire.Raw `json:"role"`
-	Content jsonwire.Raw `json:"content"`
-}
-
 type wireFormat struct {
 	Schema jsonwire.Raw `json:"schema"`
 }
 
-type wireTool struct {
-	Type           string       `json:"type"`
-	Name           string       `json:"name"`
-	Description    jsonwire.Raw `json:"description"`
-	Schema         jsonwire.Raw `json:"input_schema"`
-	MaxUses        int          `json:"max_uses"`
-	AllowedDomains []string     `json:"allowed_domains"`
-	BlockedDomains []string     `json:"blocked_domains"`
+type searchTool struct {
+	MaxUses        int      `json:"max_uses"`
+	AllowedDomains []string `json:"allowed_domains"`
+	BlockedDomains []string `json:"blocked_domains"`
 }
 
 // Prepare does ahead of time the work that would slow the first request.
-func Prepare() { jsonwire.Prepare(new(wireRequest), new([]wireBlock)) }
+func Prepare() { jsonwire.Prepare(new(settings)) }
 
 // Parse reads a request, which then points into body. Unknown fields are
 // ignored. Messages and their blocks keep their positions.
@@ -74,7 +62,6 @@ func Parse(body []byte) (*llm.Request, error) { return new(Parser).Parse(body) }
 
 // A Parser builds each request in the memory of the one before.
 type Parser struct {
-	wire     wireRequest
 	blocks   blockReader
 	messages []llm.Message
 	tools    []llm.Tool
@@ -82,11 +69,7 @@ type Parser struct {
 
 // Reset ends the life of the latest request, and lets go of its body.
 func (p *Parser) Reset() {
-	p.wire = wireRequest{Messages: emptied(p.wire.Messages), Tools: emptied(p.wire.Tools)}
-	p.messages, p.tools, p.blocks.slab = emptied(p.messages), emptied(p.tools), emptied(p.blocks.slab)
-	for i, scratch := range p.blocks.scratch {
-		p.blocks.scratch[i] = emptied(scratch)
-	}
+	p.messages, p.tools, p.blocks.open, p.blocks.slab = emptied(p.messages), emptied(p.tools), emptied(p.blocks.open), emptied(p.blocks.slab)
 }
 
 func emptied[T any](s []T) []T {
@@ -96,27 +79,66 @@ func emptied[T any](s []T) []T {
 
 // Parse is the package's Parse, for a parser that is new or reset.
 func (p *Parser) Parse(body []byte) (*llm.Request, error) {
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
-	wire := &p.wire
-	if err := cmp.Or(jsonwire.Decode(body, wire), jsonwire.CheckEscapes(body)); err != nil {
-		return nil, llm.Invalid("The request is not valid JSON for the Messages API: %v.", err)
+	start := jsonwire.NewCursor(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	c, req := start, &llm.Request{Body: start.Text()}
+	err := p.read(&c, req)
+	if err != nil { // a fault in the JSON, wherever it lies, is the likelier cause
+		c = start
+		c.Raw()
 	}
-	req := &llm.Request{
-		Model: wire.Model, ToolChoice: wire.ToolChoice, MaxTokens: wire.MaxTokens, Temperature: wire.Temperature,
-		TopP: wire.TopP, Stop: wire.Stop, Stream: wire.Stream, Thinking: wire.thinking(), Body: body,
-	}
-	for _, format := range []wireFormat{wire.OutputFormat, wire.OutputConfig.Format} {
-		if jsonwire.Is(format.Schema, '{') {
-			req.OutputSchema = json.RawMessage(format.Schema)
-		}
-	}
-	if err := cmp.Or(p.readConversation(req), p.readTools(req)); err != nil {
+	if syntax := c.End(); syntax != nil {
+		return nil, llm.Invalid("The request is not valid JSON for the Messages API: %v.", syntax)
+	} else if err != nil {
 		return nil, llm.Invalid("The request is not valid: %v.", err)
 	}
 	return req, nil
 }
 
-func (w *wireRequest) thinking() llm.Thinking {
+func (p *Parser) read(c *jsonwire.Cursor, req *llm.Request) (err error) {
+	if c.Next() != '{' {
+		return errors.New("it must be a JSON object")
+	}
+	others := jsonwire.Writer{B: append(make([]byte, 0, 512), '{')}
+	for name := range c.Members() {
+		switch string(name) {
+		case "system":
+			err = p.readSystem(c, req)
+		case "messages":
+			err = p.readMessages(c, req)
+		case "tools":
+			err = p.readTools(c, req)
+		default:
+			others.Key(string(name)).Bytes(c.Raw())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err = readSettings(others.Raw("}").B, req); err == nil && len(req.Messages) == 0 {
+		return errors.New("messages must hold at least one message")
+	}
+	return err
+}
+
+func readSettings(object []byte, req *llm.Request) error {
+	var s settings
+	if err := jsonwire.Decode(object, &s); err != nil {
+		return err
+	}
+	if s.MaxTokens < 0 {
+		return errors.New("max_tokens cannot be negative")
+	}
+	req.Model, req.ToolChoice, req.MaxTokens, req.Temperature = s.Model, s.ToolChoice, s.MaxTokens, s.Temperature
+	req.TopP, req.Stop, req.Stream, req.Thinking = s.TopP, s.Stop, s.Stream, s.thinking()
+	for _, format := range []wireFormat{s.OutputFormat, s.OutputConfig.Format} {
+		if jsonwire.Is(format.Schema, '{') {
+			req.OutputSchema = json.RawMessage(format.Schema)
+		}
+	}
+	return nil
+}
+
+func (w *settings) thinking() llm.Thinking {
 	t := llm.Thinking{Budget: max(w.Thinking.Budget, 0), Effort: plain(w.OutputConfig.Effort)}
 	switch {
 	case w.Thinking.Type == "disabled", w.Thinking.Type == "" && t.Effort != "":
@@ -127,33 +149,36 @@ func (w *wireRequest) thinking() llm.Thinking {
 	return t
 }
 
-func (p *Parser) readConversation(req *llm.Request) (err error) {
-	w, r := &p.wire, &p.blocks
-	if len(w.Messages) == 0 {
-		return errors.New("messages must hold at least one message")
-	}
-	if w.MaxTokens < 0 {
-		return errors.New("max_tokens cannot be negative")
-	}
-	if req.System, err = r.read(w.System, 0); err != nil {
+func (p *Parser) readSystem(c *jsonwire.Cursor, req *llm.Request) (err error) {
+	if req.System, err = p.blocks.read(c, 0); err != nil {
 		return fmt.Errorf("system: %w", err)
 	}
 	for i := range req.System {
 		req.System[i].Text = withoutBillingLine(req.System[i].Text)
 	}
-	p.messages = slices.Grow(p.messages, len(w.Messages))
-	req.Messages = p.messages[:len(w.Messages)]
-	for i, m := range w.Messages {
-		role := named(m.Role, llm.User, llm.Assistant)
-		if role != llm.User && role != llm.Assistant && role != llm.System {
+	return nil
+}
+
+func (p *Parser) readMessages(c *jsonwire.Cursor, req *llm.Request) (err error) {
+	p.messages = p.messages[:0]
+	for i := range c.Elements() {
+		var m llm.Message
+		for name := range c.Members() {
+			switch string(name) {
+			case "role":
+				m.Role = named(c.Raw(), llm.User, llm.Assistant)
+			case "content":
+				if m.Content, err = p.blocks.read(c, 0); err != nil {
+					return fmt.Errorf("messages.%d: %w", i, err)
+				}
+			}
+		}
+		if m.Role != llm.User && m.Role != llm.Assistant && m.Role != llm.System {
 			return fmt.Errorf("messages.%d: role must be user, assistant or system", i)
 		}
-		content, err := r.read(m.Content, 0)
-		if err != nil {
-			return fmt.Errorf("messages.%d: %w", i, err)
-		}
-		req.Messages[i] = llm.Message{Role: role, Content: content}
+		p.messages = append(p.messages, m)
 	}
+	req.Messages = slices.Clip(p.messages)
 	return nil
 }
 
@@ -165,20 +190,44 @@ func withoutBillingLine(text llm.Text) llm.Text {
 	return llm.NewText(strings.TrimLeft(rest, "\r\n"))
 }
 
-func (p *Parser) readTools(req *llm.Request) error {
-	p.tools = slices.Grow(p.tools, len(p.wire.Tools))
-	req.Tools = p.tools
-	for i, t := range p.wire.Tools {
-		switch {
-		case strings.HasPrefix(t.Type, "web_search"):
-			req.WebSearch = &llm.WebSearch{MaxUses: t.MaxUses, AllowedDomains: t.AllowedDomains, BlockedDomains: t.BlockedDomains}
-		case t.Name == placeholderTool, t.Type != "" && t.Type != "custom" && !jsonwire.Present(t.Schema):
+func (p *Parser) readTools(c *jsonwire.Cursor, req *llm.Request) error {
+	if next := c.Next(); next != '[' && next != 'n' {
+		return errors.New("tools must be a list")
+	}
+	p.tools = p.tools[:0]
+	for i := range c.Elements() {
+		start := *c
+		switch tool, kind := readTool(c); {
+		case strings.HasPrefix(kind, "web_search"):
+			var search searchTool
+			if err := jsonwire.Decode(start.Raw(), &search); err != nil {
+				return fmt.Errorf("tools.%d: %w", i, err)
+			}
+			req.WebSearch = (*llm.WebSearch)(&search)
+		case tool.Name == placeholderTool, kind != "" && kind != "custom" && !jsonwire.Present(tool.Schema):
 			// Tools that only Anthropic's servers can run.
-		case t.Name == "":
+		case tool.Name == "":
 			return fmt.Errorf("tools.%d has no name", i)
 		default:
-			req.Tools = append(req.Tools, llm.Tool{Name: t.Name, Description: jsonwire.Unquoted(t.Description), Schema: json.RawMessage(t.Schema)})
+			p.tools = append(p.tools, tool)
 		}
 	}
+	req.Tools = slices.Clip(p.tools)
 	return nil
+}
+
+func readTool(c *jsonwire.Cursor) (tool llm.Tool, kind string) {
+	for name := range c.Members() {
+		switch value := c.Raw(); string(name) {
+		case "type":
+			kind = plain(value)
+		case "name":
+			tool.Name = plain(value)
+		case "description":
+			tool.Description = jsonwire.Unquoted(value)
+		case "input_schema":
+			tool.Schema = json.RawMessage(value)
+		}
+	}
+	return tool, kind
 }

@@ -89,7 +89,7 @@ func NewDecoder(req *llm.Request, target *codec.Target, emit codec.Emit) codec.D
 }
 
 // PrepareRelay does ahead of time the work that would slow the first reply.
-func PrepareRelay() { jsonwire.Prepare(new(wireEvent), new(map[string]jsonwire.Raw)) }
+func PrepareRelay() { jsonwire.Prepare(new(wireEvent)) }
 
 func (r *relay) Decode(payload []byte) (bool, error) {
 	if string(payload) == "[DONE]" {
@@ -260,9 +260,8 @@ func (o *openBlock) finish() *llm.Block {
 
 // parseBlock reads a reply's block, which then points into raw.
 func parseBlock(raw []byte) *llm.Block {
-	var wire wireBlock
-	b := new(llm.Block)
-	err := cmp.Or(jsonwire.Decode(raw, &wire), new(blockReader).convert(&wire, b, 0))
+	b, c := new(llm.Block), jsonwire.NewCursor(raw)
+	err := cmp.Or(new(blockReader).block(&c, b, 0), c.End())
 	switch b.Type {
 	case llm.TextBlock, llm.ThinkingBlock, llm.RedactedBlock, llm.ToolUseBlock:
 	default:
