@@ -9,9 +9,10 @@ import (
 
 const (
 	gatherAfter = 32 // reads without an event
-	gatherTime  = time.Millisecond
+	// gatherTime is the most by which the end of such a call is noticed late.
+	gatherTime  = 3 * time.Millisecond
 	smallRead   = 12 << 10 // after a larger one, more is probably waiting
-	gatherBytes = 128 << 10
+	gatherBytes = 512 << 10
 )
 
 // A gatherer spares the process a wake-up for each fragment of a long tool
