@@ -10,10 +10,9 @@ import (
 
 const (
 	// By then the decoders are compiled and the databases open, which leaves megabytes of garbage.
-	startUpTime    = time.Second
-	startUpPercent = 50
+	startUpTime = time.Second
 	// A large heap is mostly request bodies, which cost the collector almost
-	// nothing, so it may grow by only a quarter between collections. A small one
+	// nothing, so it may grow by only half between collections. A small one
 	// may grow by more, or it would be collected every few requests.
 	leastPercent = 50
 	mostPercent  = 300
@@ -24,8 +23,9 @@ func init() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(startUpPercent)
+	debug.SetGCPercent(leastPercent)
 	time.AfterFunc(startUpTime, func() {
+		runtime.GC() // pools are emptied by the second collection
 		debug.FreeOSMemory()
 		paceCollector()
 	})

@@ -20,11 +20,11 @@ const (
 	maxBodyBytes = 256 << 20
 )
 
-var textEncoder = sync.OnceValue(func() *zstd.Encoder {
+var textEncoders = sync.Pool{New: func() any {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // fails only for bad options
 		zstd.WithWindowSize(windowBytes), zstd.WithLowerEncoderMem(true))
 	return encoder
-})
+}}
 
 var textDecoders = sync.Pool{New: func() any {
 	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBodyBytes)) // fails only for bad options
@@ -37,7 +37,11 @@ var streamWriters = sync.Pool{New: func() any {
 
 var streamReaders = sync.Pool{New: func() any { return s2.NewReader(nil, s2.ReaderMaxBlockSize(windowBytes)) }}
 
-func appendText(dst, text []byte) []byte { return textEncoder().EncodeAll(text, dst) }
+func appendText(dst, text []byte) []byte {
+	encoder := textEncoders.Get().(*zstd.Encoder)
+	defer textEncoders.Put(encoder)
+	return encoder.EncodeAll(text, dst)
+}
 
 func appendStream(dst, stream []byte) []byte {
 	out, w := bytes.NewBuffer(dst), streamWriters.Get().(*s2.Writer)
