@@ -22,7 +22,7 @@ export function priceSentence({ price }: Model): string {
   if (price.source === "local") return "Runs locally, at no charge";
   const source = sources[price.source] ?? "";
   if (price.input === 0 && price.output === 0) return `Free${source}`;
-  const tiers = price.tiered ? ", varying with prompt size or time of day" : "";
+  const tiers = price.tiered ? ", varying by prompt size or hour" : "";
   return `${formatPrice(price.input)} in, ${formatPrice(price.output)} out per million tokens${tiers}${source}`;
 }
 

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useId } from "react";
 import type { Exchange, TrafficSession } from "../../api/traffic";
 import { formatTokens } from "../../lib/counts";
 import { cx } from "../../lib/cx";
@@ -62,6 +62,16 @@ const columns: Column[] = [
     cell: (x) => formatDuration(x.durationMs),
   },
 ];
+
+/** Scrolling draws only the rows that come into view. */
+const Cells = memo(({ x, sessions }: { x: Exchange; sessions: TrafficSession[] }) =>
+  columns.map(({ header, className, cell, title }) => (
+    <span key={header} title={title?.(x)} className={cx("shrink-0 truncate", className)}>
+      <span className="sr-only">{header} </span>
+      {cell(x, sessions)}
+    </span>
+  )),
+);
 
 const steps = { ...rowSteps, ...endSteps };
 const line = "flex items-center gap-1.5 px-3 text-xs tabular-nums @3xl:gap-3";
@@ -136,12 +146,7 @@ export function ExchangeList({ list, sessions, onOpen }: Props) {
                   selected ? "bg-accent-soft" : "hover:bg-sunken",
                 )}
               >
-                {columns.map(({ header, className, cell, title }) => (
-                  <span key={header} title={title?.(x)} className={cx("shrink-0 truncate", className)}>
-                    <span className="sr-only">{header} </span>
-                    {cell(x, sessions)}
-                  </span>
-                ))}
+                <Cells x={x} sessions={sessions} />
               </div>
             );
           })}
