@@ -11,7 +11,7 @@ export class ProblemError extends Error {
 }
 
 /** Reads what a binding was rejected with: a Problem as JSON, or the bridge's own text. */
-export function toProblemError(failure: unknown): ProblemError {
+function toProblemError(failure: unknown): ProblemError {
   const text = failure instanceof Error ? failure.message : String(failure);
   const problem: Problem = { code: "", message: text, blocking: true };
   try {

@@ -4,7 +4,7 @@ import { plural } from "./counts";
 const minute = 60_000;
 
 /** "just now", "5 min ago", "3 hours ago", "2 days ago". */
-export function formatAge(then: number, now: number): string {
+function formatAge(then: number, now: number): string {
   const minutes = Math.floor((now - then) / minute);
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
