@@ -40,7 +40,7 @@ linters:
         llm:
           list-mode: lax
           files: ["**/backend/llm/**", "!$test"]
-          allow: [patchbay/backend/llm, patchbay/backend/internal/jsonwire]
+          allow: [patchbay/backend/llm, patchbay/backend/internal/buffers, patchbay/backend/internal/jsonwire]
           deny:
             - { pkg: patchbay/, desc: llm is the bottom layer }
         library:
@@ -48,6 +48,7 @@ linters:
           files: ["**/backend/llm/**", "**/backend/provider/**", "**/backend/guard/**", "**/backend/agent/**"]
           allow:
             - patchbay/backend/internal/buffers
+            - patchbay/backend/internal/frontmatter
             - patchbay/backend/internal/jsonwire
             - patchbay/backend/internal/keyenv
             - patchbay/backend/internal/mockprovider

@@ -32,6 +32,11 @@ func (c *Core) SaveCaptureSettings(ctx context.Context, s CaptureSettings) error
 	if s.Days < 1 || s.Days > maxCaptureDays || s.Megabytes < 1 || s.Megabytes > maxCaptureMegabytes {
 		return problem(InvalidInput, "Traffic can be kept for 1 to %d days, in 1 to %d MB.", maxCaptureDays, maxCaptureMegabytes)
 	}
+	if before, err := c.CaptureSettings(ctx); err != nil {
+		return err
+	} else if err := c.mayStartCapture(ctx, s.On && !before.On); err != nil {
+		return err
+	}
 	if _, err := c.db.ExecContext(ctx, `UPDATE settings SET capture = ?, capture_days = ?, capture_megabytes = ?`, s.On, s.Days, s.Megabytes); err != nil {
 		return err
 	}
@@ -40,8 +45,22 @@ func (c *Core) SaveCaptureSettings(ctx context.Context, s CaptureSettings) error
 
 // SetSessionCapture switches one session's capture, from its next request on.
 func (c *Core) SetSessionCapture(ctx context.Context, session string, on bool) error {
+	if err := c.mayStartCapture(ctx, on); err != nil {
+		return err
+	}
 	defer c.notify()
 	_, err := c.db.ExecContext(ctx, `UPDATE sessions SET capture = ? WHERE id = ?`, on, session)
+	return err
+}
+
+func (c *Core) mayStartCapture(ctx context.Context, starting bool) error {
+	if !starting {
+		return nil
+	}
+	a, err := c.unrecognisableKey(ctx)
+	if a != nil {
+		return problem(KeyringUnavailable, "Traffic cannot be captured: "+keyCannotBeKeptOut, a.Name)
+	}
 	return err
 }
 

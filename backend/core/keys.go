@@ -107,12 +107,3 @@ func (c *Core) forgetKey(ctx context.Context, a *Account) error {
 	}
 	return nil
 }
-
-// keyVariables names every variable in which a provider key is usually found.
-func keyVariables() []string {
-	var names []string
-	for _, p := range provider.Presets() {
-		names = append(names, p.KeyVariables...)
-	}
-	return names
-}

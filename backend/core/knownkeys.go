@@ -11,6 +11,7 @@ import (
 
 	"patchbay/backend/internal/secrets"
 	"patchbay/backend/internal/traffic"
+	"patchbay/backend/provider"
 )
 
 // rereadKeys is how soon capture learns of a key that another process saved, or of a keyring that was unlocked.
@@ -67,29 +68,39 @@ func (a *Account) fingerprint(key string) string {
 	return traffic.Fingerprint(key, a.preset().NeedsKey() && a.atUsualAddress())
 }
 
-// unsafeCapture warns if capture is on and a saved key can be neither read nor recognised. The session must then not be captured.
+const keyCannotBeKeptOut = "the key of %s cannot be read, so it could not be kept out. Unlock the keyring, enter that key again, or remove the account."
+
+// unsafeCapture warns if capture is on and a key could reach it. The session must then not be captured.
 func (c *Core) unsafeCapture(ctx context.Context) ([]Problem, error) {
+	if settings, err := c.CaptureSettings(ctx); err != nil || !settings.On {
+		return nil, err
+	}
+	a, err := c.unrecognisableKey(ctx)
+	if a == nil {
+		return nil, err
+	}
+	p := warning(KeyringUnavailable, "This session's traffic will not be captured: "+keyCannotBeKeptOut, a.Name)
+	p.Model.Account = a.ID
+	return []Problem{p}, nil
+}
+
+// unrecognisableKey finds an account whose saved key can be neither read nor recognised.
+func (c *Core) unrecognisableKey(ctx context.Context) (*Account, error) {
 	accounts, err := c.savedAccounts(ctx)
 	for _, a := range c.readQuietly(ctx, slices.DeleteFunc(accounts, func(a Account) bool { return a.keyFingerprint != "" })) {
-		if settings, err := c.CaptureSettings(ctx); err != nil || !settings.On {
-			return nil, err
-		}
 		if runtime.GOOS == "darwin" { // its keychain is seldom locked, but only a read can tell
 			if _, err := c.keys.Get(ctx, a.keyName()); err == nil || errors.Is(err, secrets.ErrNotFound) {
 				c.addFingerprint(ctx, &a)
 				continue
 			}
 		}
-		p := warning(KeyringUnavailable,
-			"This session's traffic will not be captured: the key of %s cannot be read, so it could not be kept out. Unlock the keyring, enter that key again, or remove the account.", a.Name)
-		p.Model.Account = a.ID
-		return []Problem{p}, nil
+		return &a, nil
 	}
 	return nil, err
 }
 
 func environmentKeys() (keys []string) {
-	for _, name := range keyVariables() {
+	for _, name := range provider.KeyVariables() {
 		if key, err := secrets.Clean(os.Getenv(name)); err == nil {
 			keys = append(keys, key)
 		}

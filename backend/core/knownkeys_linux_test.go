@@ -87,6 +87,11 @@ func TestKeyThatCanBeNeitherReadNorRecognisedSwitchesCaptureOff(t *testing.T) {
 			t.Error("capture is on")
 		}
 	}
+	settings := CaptureSettings{Days: 1, Megabytes: 1}
+	a.must(a.SaveCaptureSettings(a.ctx, settings))
+	if settings.On = true; a.SetSessionCapture(a.ctx, earlier.Session, true) == nil || a.SaveCaptureSettings(a.ctx, settings) == nil {
+		t.Error("capture can be switched on again")
+	}
 }
 
 func TestKeyReplacedByAnotherProcessIsUsedAndBothStaySecret(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"patchbay/backend/internal/claudecode"
 	"patchbay/backend/internal/keyenv"
 	"patchbay/backend/internal/terminal"
+	"patchbay/backend/provider"
 )
 
 // Stdio is what Claude Code reads and writes.
@@ -35,7 +36,7 @@ func (c *Core) Launch(ctx context.Context, req LaunchRequest) (Session, error) {
 		return Session{}, err
 	}
 	choice := terminal.Choice{ID: settings.Terminal, Custom: settings.TerminalCommand}
-	env := keyenv.Without(os.Environ(), claudecode.Launch{Token: p.clientToken(), KeyVariables: keyVariables()}.Withheld(), p.router.keysInUse()...)
+	env := keyenv.Without(os.Environ(), claudecode.Launch{Token: p.clientToken(), KeyVariables: provider.KeyVariables()}.Withheld(), p.router.keysInUse()...)
 	if failure := terminal.Open(ctx, choice, c.attachCommand(p.Session), env); failure != nil {
 		_, err = c.db.ExecContext(ctx, `UPDATE sessions SET terminal_problem = ? WHERE id = ?`, asProblem(NoTerminal, failure).Message, p.Session)
 		c.notify()
@@ -84,7 +85,7 @@ func (c *Core) prepareClaude(ctx context.Context, kind string, req LaunchRequest
 		err = claudecode.Launch{
 			Program: program, Dir: s.Dir, BaseURL: p.URL, Token: p.clientToken(), Monitored: s.Monitored, Model: r.launched.Main.Model, Roles: r.names,
 			ContextWindow: r.declared.size, MaxOutput: r.declared.maxOutput,
-			StatusLine: []string{c.cli, "statusline", c.privateDir(p.Session)}, KeyVariables: keyVariables(), Args: args,
+			StatusLine: []string{c.cli, "statusline", c.privateDir(p.Session)}, KeyVariables: provider.KeyVariables(), Args: args,
 		}.Save(c.privateDir(p.Session))
 	}
 	if err != nil {

@@ -33,7 +33,7 @@ func TestFrontMatterThatIsNotQuiteYAMLIsStillRead(t *testing.T) {
 			t.Errorf("%q gave %+v, %v", header, s, err)
 		}
 	}
-	if _, err := parse("folder", "---\n"+strings.Repeat("a: b\n", maxFrontMatter)+"---\nPush."); err == nil {
+	if _, err := parse("folder", "---\n"+strings.Repeat("a: b\n", 32<<10)+"---\nPush."); err == nil {
 		t.Error("front matter past the limit was read")
 	}
 }

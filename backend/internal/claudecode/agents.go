@@ -1,18 +1,15 @@
 package claudecode
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
+	"patchbay/backend/internal/frontmatter"
 	"patchbay/backend/internal/textfile"
 )
 
@@ -40,7 +37,7 @@ func Agents(dir string) []Agent {
 				return nil
 			}
 			data, _ := fs.ReadFile(folder, path)
-			a := parseAgent(textfile.Decode(data))
+			a, _, _ := frontmatter.Read(strings.ReplaceAll(string(textfile.Decode(data)), "\r\n", "\n")) // a faulty file has no name
 			if a.Name != "" && !slices.ContainsFunc(agents, func(other Agent) bool { return other.Name == source.prefix+a.Name }) {
 				agents = append(agents, Agent{source.prefix + a.Name, a.Description, source.scope})
 			}
@@ -70,25 +67,4 @@ func (h host) plugins(dir string) (sources []agentSource) {
 		}
 	}
 	return sources
-}
-
-var (
-	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)---`)
-	agentField  = regexp.MustCompile(`(?m)^(name|description):[ \t]*(.*)$`)
-)
-
-func parseAgent(text []byte) Agent {
-	match := frontMatter.FindSubmatch(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
-	if match == nil {
-		return Agent{}
-	}
-	var a Agent
-	if yaml.Unmarshal(match[1], &a) != nil { // descriptions often hold a bare colon, which is not YAML
-		fields := map[string]string{}
-		for _, field := range agentField.FindAllStringSubmatch(string(match[1]), -1) {
-			fields[field[1]] = strings.Trim(field[2], `"' `)
-		}
-		a = Agent{Name: fields["name"], Description: fields["description"]}
-	}
-	return Agent{Name: strings.TrimSpace(a.Name), Description: strings.TrimSpace(a.Description)}
 }

@@ -1,15 +1,18 @@
 package store
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"testing"
 	"testing/fstest"
 )
 
-func TestUpgradeKeepsEarlierSubscriptionUseInReports(t *testing.T) {
+// upgraded fills a database of an older format, opens it as today's and answers a query.
+func upgraded(t *testing.T, version int, fill, query string) (answer string) {
+	t.Helper()
 	older := fstest.MapFS{}
-	names, _ := fs.Glob(embedded, "migrations/0000[1-3]_*")
+	names, _ := fs.Glob(embedded, fmt.Sprintf("migrations/0000[1-%d]_*", version))
 	for _, name := range names {
 		text, _ := embedded.ReadFile(name)
 		older[name] = &fstest.MapFile{Data: text}
@@ -19,8 +22,7 @@ func TestUpgradeKeepsEarlierSubscriptionUseInReports(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = db.Exec(`INSERT INTO requests SELECT NULL, 's', column1, 'a', 'm', 'main', 0, 200, '', '', 1, 1, 0, 0, 0, 0, 'subscription', '', '', 0, 0, 0, 20
-		FROM (VALUES (1800000), (1800001), (7200000))`)
+	_, err = db.Exec(fill)
 	if db.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -28,8 +30,24 @@ func TestUpgradeKeepsEarlierSubscriptionUseInReports(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	var sums string
-	if err := db.QueryRow(`SELECT group_concat(equivalent ORDER BY span, quarter) FROM spend`).Scan(&sums); sums != "40,20,60" {
-		t.Errorf("two quarters and their day hold %s: %v", sums, err)
+	if err := db.QueryRow(query).Scan(&answer); err != nil {
+		t.Fatal(err)
+	}
+	return answer
+}
+
+func TestUpgradeKeepsEarlierSubscriptionUseInReports(t *testing.T) {
+	sums := upgraded(t, 3, `INSERT INTO requests SELECT NULL, 's', column1, 'a', 'm', 'main', 0, 200, '', '', 1, 1, 0, 0, 0, 0, 'subscription', '', '', 0, 0, 0, 20
+		FROM (VALUES (1800000), (1800001), (7200000))`, `SELECT group_concat(equivalent ORDER BY span, quarter) FROM spend`)
+	if sums != "40,20,60" {
+		t.Errorf("two quarters and their day hold %s", sums)
+	}
+}
+
+func TestUpgradeKeepsAccountsWhoseKeysHaveNoFingerprintYet(t *testing.T) {
+	account := upgraded(t, 5, `INSERT INTO accounts VALUES ('id', 'openai', 'Work', 'http://127.0.0.1:1/v1', 'chat', 1)`,
+		`SELECT json_array(name, has_key, key_fingerprint, key_saved_at) FROM accounts`)
+	if account != `["Work",1,"",0]` {
+		t.Errorf("the account is %s", account)
 	}
 }

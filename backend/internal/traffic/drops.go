@@ -52,6 +52,14 @@ func (s *Store) saveDrops() {
 	}
 }
 
+func (s *Store) forgetDrops(ctx context.Context, where string, args ...any) error {
+	db, err := s.DB(ctx)
+	if err == nil {
+		_, err = db.ExecContext(ctx, `DELETE FROM drops WHERE `+where, args...)
+	}
+	return err
+}
+
 // Drops lists what any process could not capture. This process's own are
 // listed even when the database cannot be read.
 func (s *Store) Drops(ctx context.Context) []Drop {

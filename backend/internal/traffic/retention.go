@@ -40,7 +40,11 @@ func (s *Store) prunePacks(ctx context.Context) error {
 		return err
 	}
 	s.packBytes.Store(min(keep.Bytes/8, maxPackBytes))
-	if _, err := s.deletePacks(ctx, `written_at < ?`, time.Now().Add(-keep.Age).UnixMilli()); err != nil {
+	oldest := time.Now().Add(-keep.Age).UnixMilli()
+	if _, err := s.deletePacks(ctx, `written_at < ?`, oldest); err != nil {
+		return err
+	}
+	if err := s.forgetDrops(ctx, `at < ?`, oldest); err != nil {
 		return err
 	}
 	for {
@@ -59,10 +63,7 @@ func (s *Store) prunePacks(ctx context.Context) error {
 func (s *Store) Delete(ctx context.Context, session string) error {
 	s.write()
 	_, err := s.deletePacks(ctx, `?1 IN ('', session)`, session)
-	if db, openErr := s.DB(ctx); err == nil && openErr == nil {
-		_, err = db.ExecContext(ctx, `DELETE FROM drops WHERE ?1 IN ('', session)`, session)
-	}
-	return cmp.Or(err, s.scrubIndex(ctx))
+	return cmp.Or(err, s.forgetDrops(ctx, `?1 IN ('', session)`, session), s.scrubIndex(ctx))
 }
 
 func (s *Store) deletePacks(ctx context.Context, where string, args ...any) (deleted int, err error) {

@@ -201,6 +201,10 @@ func TestFullDiskOrSlowWriterDropsCapturesVisibly(t *testing.T) {
 	if drops := f.Drops(t.Context()); drops[0].Exchanges != 2 || !bytes.Equal(f.load(2).Client.Request, body) {
 		t.Errorf("drops: %+v", drops)
 	}
+	f.keep.Age = -time.Second
+	if err := f.Prune(t.Context()); err != nil || len(f.Drops(t.Context())) > 0 {
+		t.Errorf("the notice outlives the traffic: %v", err)
+	}
 }
 
 func FuzzPiecesJoinToTheBody(f *testing.F) {
