@@ -127,7 +127,7 @@ func TestReplayObeysCaps(t *testing.T) {
 	original := a.exchanges(a.serve(), "one")[0]
 	a.changeSettings(func(s *Settings) { s.DayCapNanos = original.CostNanos })
 	both, err := a.Replay(a.ctx, original.ID, otherModel)
-	if err != nil || both.Replay.Summary.Status != http.StatusPaymentRequired || len(a.server.Requests()) != 1 {
+	if err != nil || both.Replay.Summary.Status != http.StatusPaymentRequired || both.Replay.Summary.Model != otherModel.Model || len(a.server.Requests()) != 1 {
 		t.Errorf("got %+v, %v", both.Replay, err)
 	}
 }

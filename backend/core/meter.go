@@ -30,6 +30,8 @@ func (r *router) meter(ctx context.Context, req *llm.Request, to *route, how att
 		m := measurement{req: req, to: to, Row: ledger.Row{
 			Session: r.session, Account: to.ref.Account, Model: to.ref.Model, Kind: requestKind(req), Fallback: how.fallback,
 		}}
+		capture := traffic.From(ctx)
+		capture.Routed(&m.Row)
 		if how.capped && to.profile.priceSource != priceLocal {
 			var err error
 			if m.Hold, err = r.admit(ctx, req, to); err != nil {
@@ -42,8 +44,6 @@ func (r *router) meter(ctx context.Context, req *llm.Request, to *route, how att
 			model = how.through
 		}
 		m.Started = time.Now()
-		capture := traffic.From(ctx)
-		capture.Routed(&m.Row)
 		record := func(status int, message string) error {
 			if m.settle(status, r.core.withoutKeys(message)); how.subscription && m.Basis != ledger.Free {
 				m.Basis, m.Equivalent, m.Cost = ledger.Subscription, m.Cost, 0

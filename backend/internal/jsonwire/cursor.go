@@ -21,7 +21,7 @@ func NewCursor(data []byte) Cursor {
 	if data = bytes.Trim(data, " \t\r\n"); tooManyValues(data) {
 		return Cursor{fault: errTooManyValues}
 	}
-	if isTidy(data) {
+	if !Is(data, '"') && isTidy(data) { // sonic can take the end of the input for a closing quote
 		return Within(data)
 	}
 	var compact bytes.Buffer

@@ -38,7 +38,7 @@ func standard(data []byte) (value any) {
 func FuzzCursorReadsWhatEncodingJSONReads(f *testing.F) {
 	for _, seed := range []string{
 		`{"a":[1,-2e3,null,{"b":"c\"\\"}], "\u0061" : true}`, "{\r\n\t\"a\": [ ]\n}\n", `[1,]`, `{"a":1,}`, `{"a" 1}`, `{1:2}`, `[1 2]`, `[1]]`, `[01]`, `["a`, "[\"\x01\"]", "[1]\x00",
-		`["` + strings.Repeat("x", 70) + `\q"]`, "[\"\xff\"]", ``, `[tru]`, `[-]`, `{"a":}`,
+		`["` + strings.Repeat("x", 70) + `\q"]`, "[\"\xff\"]", `"` + strings.Repeat("x", 32), `["` + strings.Repeat("x", 64), ``, `[tru]`, `[-]`, `{"a":}`,
 	} {
 		f.Add([]byte(seed), uint8(2))
 	}
