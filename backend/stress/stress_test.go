@@ -197,6 +197,6 @@ func TestManySessionsSurviveAMisbehavingProviderAndCarelessClients(t *testing.T)
 		t.Error("something grew")
 	}
 	if dropped := c.DroppedCaptures(); dropped > 0 {
-		t.Errorf("%d captures were dropped", dropped)
+		t.Errorf("%d captures were dropped: %+v", dropped, must(c.TrafficOverview(t.Context())).Drops)
 	}
 }

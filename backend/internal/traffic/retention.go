@@ -39,7 +39,9 @@ func (s *Store) prunePacks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.packBytes.Store(min(keep.Bytes/8, maxPackBytes))
+	if err := s.sizePacks(ctx, keep); err != nil {
+		return err
+	}
 	oldest := time.Now().Add(-keep.Age).UnixMilli()
 	if _, err := s.deletePacks(ctx, `written_at < ?`, oldest); err != nil {
 		return err
@@ -57,6 +59,18 @@ func (s *Store) prunePacks(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// sizePacks keeps the packs in use to a quarter of the limit between them. If
+// they filled it, pruning would take one that exchanges are still bound for.
+func (s *Store) sizePacks(ctx context.Context, keep Retention) error {
+	var busySessions int64
+	db, err := s.DB(ctx)
+	if err == nil {
+		err = db.QueryRowContext(ctx, `SELECT count(DISTINCT session) FROM packs WHERE written_at > ?`, time.Now().Add(-pruneInterval).UnixMilli()).Scan(&busySessions)
+	}
+	s.packBytes.Store(min(keep.Bytes/4/max(busySessions, 2), maxPackBytes))
+	return err
 }
 
 // Delete removes one session's traffic, or with "" all of it, and frees the space.

@@ -237,3 +237,27 @@ func TestLongSessionRemembersOnlyWhatItStillSends(t *testing.T) {
 		t.Errorf("%d pieces are remembered", len(s.known))
 	}
 }
+
+func TestRetentionTakesNoPackFromUnderManyBusySessions(t *testing.T) {
+	f := newFixture(t)
+	f.keep.Bytes = 2 << 20
+	random := rand.New(rand.NewPCG(8, 8))
+	var recorders []*Recorder
+	for i := range 20 {
+		recorders = append(recorders, f.recorder(fmt.Sprint("s", i)))
+	}
+	for range 30 {
+		for _, r := range recorders {
+			c := begin(r, words(random, 12_000), nil)
+			c.End()
+		}
+		f.capturing.Wait() // they are queued, each for the pack that its session has now
+		if err := f.Prune(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		f.Flush()
+	}
+	if _, err := f.Load(t.Context(), 1); !errors.Is(err, ErrGone) || f.Dropped() > 0 {
+		t.Errorf("the oldest: %v; drops: %+v", err, f.Drops(t.Context()))
+	}
+}
