@@ -33,6 +33,7 @@ type shape struct {
 	image, reasoning bool
 	fresh, growing   bool
 	whole, tls       bool
+	unstored         bool
 }
 
 func (s shape) turn(random *rand.Rand, origin codec.Origin, n int) string {
@@ -75,7 +76,8 @@ func BenchmarkRequest(b *testing.B) {
 	b.Setenv("SSL_CERT_FILE", roots)
 
 	for _, s := range []shape{
-		{name: "plain"}, {name: "never seen", fresh: true}, {name: "growing", growing: true}, {name: "images", image: true},
+		{name: "plain"}, {name: "never seen", fresh: true}, {name: "never seen, not stored", fresh: true, unstored: true},
+		{name: "growing", growing: true}, {name: "images", image: true},
 		{name: "non-ASCII", line: "日本語のテキスト и русский текст %d 🚀\n"}, {name: "reasoning state", reasoning: true},
 		{name: "responses", api: "responses"}, {name: "pass-through", api: "messages"}, {name: "not streamed", whole: true}, {name: "TLS", tls: true},
 	} {
@@ -103,7 +105,7 @@ func (s shape) run(b *testing.B, address string) {
 	account, err := c.Account(b.Context(), endpoint)
 	check(err)
 	model := core.ModelRef{Account: account.ID, Model: "m"}
-	proxy, err := c.Serve(b.Context(), core.LaunchRequest{Dir: b.TempDir(), Routing: core.Routing{Main: model}}, core.RunOptions{Flags: core.Flags{Endpoint: &endpoint, Model: model}})
+	proxy, err := c.Serve(b.Context(), core.LaunchRequest{Dir: b.TempDir(), Routing: core.Routing{Main: model}}, core.RunOptions{Flags: core.Flags{Endpoint: &endpoint, Model: model}, NoCapture: s.unstored})
 	check(err)
 
 	random, origin := rand.New(rand.NewPCG(1, 1)), codec.NewOrigin("custom", account.ID, address, "chat", "m")
