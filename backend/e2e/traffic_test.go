@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/godbus/dbus/v5"
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 
@@ -54,19 +55,49 @@ func (s served) stop(t *testing.T) {
 // trafficFiles joins the captures' files of one type, with packs decompressed.
 func (p *project) trafficFiles(suffix string) string {
 	paths, _ := filepath.Glob(filepath.Join(p.env.Get("PATCHBAY_HOME"), "traffic", "*"+suffix))
-	decoder, _ := zstd.NewReader(nil)
-	defer decoder.Close()
 	var all bytes.Buffer
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		if suffix == ".pack" && err == nil {
-			data, err = decoder.DecodeAll(data, nil)
+			data, err = unpack(data)
 		}
 		if all.Write(data); err != nil {
 			p.t.Fatal(err)
 		}
 	}
 	return all.String()
+}
+
+// unpack expands all of a pack, whether or not an exchange refers to it.
+func unpack(pack []byte) (text []byte, err error) {
+	decoder, _ := zstd.NewReader(nil)
+	defer decoder.Close()
+	threeBytes := func(at int) int { return int(pack[at]) | int(pack[at+1])<<8 | int(pack[at+2])<<16 }
+	for len(pack) > 0 && err == nil {
+		var header zstd.Header
+		end := 0
+		if header.Decode(pack) == nil {
+			end = header.HeaderSize
+			for last := false; !last; {
+				block := threeBytes(end)
+				if last = block&1 == 1; block>>1&3 == 1 { // one byte, repeated
+					block = 1 << 3
+				}
+				end += 3 + block>>3
+			}
+			end += len("hash")
+			text, err = decoder.DecodeAll(pack[:end], text)
+		} else {
+			for end < len(pack) && header.Decode(pack[end:]) != nil {
+				end += 4 + threeBytes(end+1)
+			}
+			var streams []byte
+			streams, err = io.ReadAll(s2.NewReader(bytes.NewReader(pack[:end])))
+			text = append(text, streams...)
+		}
+		pack = pack[end:]
+	}
+	return text, err
 }
 
 func echo(r *mock.Request) mock.Reply {
