@@ -181,7 +181,9 @@ func TestManySessionsSurviveAMisbehavingProviderAndCarelessClients(t *testing.T)
 			return server.BilledNanos() - total.CostNanos + total.EstimatedNanos
 		}
 		for left := unbilled(); left != 0; left = unbilled() {
-			testkit.Eventually(t, fmt.Sprint("the ledger to find the last ", left, " nanodollars"), func() bool { return unbilled() != left })
+			server.Forget() // a look-up is progress too, since the first for each bill finds nothing
+			testkit.Eventually(t, fmt.Sprint("the ledger to find the last ", left, " nanodollars"), func() bool { return len(server.Hits()) > 0 || unbilled() != left })
+			time.Sleep(100 * time.Millisecond)
 		}
 		server.Forget()
 		server.ForgetBills()

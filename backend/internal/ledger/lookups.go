@@ -44,7 +44,7 @@ func (l *Ledger) Postpone(ctx context.Context, request int64) error {
 			time.Now().UnixMilli(), firstLookupWait.Milliseconds(), request); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`DELETE FROM lookups WHERE attempts >= ?`, maxLookups)
+		_, err := tx.Exec(`DELETE FROM lookups WHERE request = ? AND attempts >= ?`, request, maxLookups)
 		return err
 	})
 }
