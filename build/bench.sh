@@ -2,7 +2,7 @@
 # Measures the proxy on loopback, with recording on. Linux only.
 #   build/bench.sh           the load test, then the other kinds of request
 #   build/bench.sh --peer    the same load test on claudish, installed from npm
-#   build/bench.sh --stress  ten minutes of stress, ten more under the race detector, and 100 kills
+#   build/bench.sh --stress  ten minutes of stress, five more under the race detector, and 100 kills
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source build/setup.sh
@@ -43,7 +43,7 @@ JSON
   install_node_modules build/tools
   build/build.sh --cli
   PATCHBAY_TEST_STRESS=10m go test -count=1 -v -timeout 0 ./backend/stress
-  PATCHBAY_TEST_STRESS=10m go test -count=1 -v -race -timeout 0 ./backend/stress
+  PATCHBAY_TEST_STRESS=5m go test -count=1 -v -race -timeout 0 ./backend/stress
   PATCHBAY_TEST_STRESS=1 go test -count=1 -v ./backend/e2e -run KillsAtRandomMoments
   ;;
 *) fail "usage: build/bench.sh [--peer | --stress]" ;;

@@ -12,11 +12,11 @@ const (
 	// By then the decoders are compiled and the databases open, which leaves megabytes of garbage.
 	startUpTime = time.Second
 	// A large heap is mostly request bodies, which cost the collector almost
-	// nothing, so it may grow by only half between collections. A small one
+	// nothing, so it may grow by only 40% between collections. A small one
 	// may grow by more, or it would be collected every few requests.
-	leastPercent = 50
+	leastPercent = 40
 	mostPercent  = 300
-	leastGrowth  = 12 << 20
+	leastGrowth  = 10 << 20
 )
 
 func init() {
