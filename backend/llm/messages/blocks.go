@@ -140,10 +140,13 @@ func (r *blockReader) block(c *jsonwire.Cursor, b *llm.Block, depth int) (err er
 }
 
 func (r *blockReader) file(raw []byte, b *llm.Block, depth int) (err error) {
-	if !jsonwire.Is(raw, '{') {
+	var source map[string]jsonwire.Raw
+	if jsonwire.Is(raw, '{') {
+		source = jsonwire.Fields(raw)
+	}
+	if source == nil || !stringOrAbsent(source["type"]) || !stringOrAbsent(source["media_type"]) {
 		return fmt.Errorf("the %s has no valid source", b.Type)
 	}
-	source := jsonwire.Fields(raw)
 	switch plain(source["type"]) {
 	case "base64", "url":
 		b.Source = &llm.Source{MediaType: plain(source["media_type"]), Data: jsonwire.Unquoted(source["data"]), URL: jsonwire.Unquoted(source["url"])}
@@ -164,5 +167,7 @@ func named[T ~string](raw []byte, usual ...T) T {
 	}
 	return T(plain(raw))
 }
+
+func stringOrAbsent(raw []byte) bool { return !jsonwire.Present(raw) || jsonwire.Is(raw, '"') }
 
 func plain(raw []byte) string { return llm.Text(jsonwire.Unquoted(raw)).String() }

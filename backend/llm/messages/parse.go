@@ -197,7 +197,10 @@ func (p *Parser) readTools(c *jsonwire.Cursor, req *llm.Request) error {
 	p.tools = p.tools[:0]
 	for i := range c.Elements() {
 		start := *c
-		switch tool, kind := readTool(c); {
+		tool, rawKind := readTool(c)
+		switch kind := plain(rawKind); {
+		case !stringOrAbsent(rawKind):
+			return fmt.Errorf("tools.%d: type must be a string", i)
 		case strings.HasPrefix(kind, "web_search"):
 			var search searchTool
 			if err := jsonwire.Decode(start.Raw(), &search); err != nil {
@@ -216,11 +219,11 @@ func (p *Parser) readTools(c *jsonwire.Cursor, req *llm.Request) error {
 	return nil
 }
 
-func readTool(c *jsonwire.Cursor) (tool llm.Tool, kind string) {
+func readTool(c *jsonwire.Cursor) (tool llm.Tool, kind jsonwire.Raw) {
 	for name := range c.Members() {
 		switch value := c.Raw(); string(name) {
 		case "type":
-			kind = plain(value)
+			kind = value
 		case "name":
 			tool.Name = plain(value)
 		case "description":

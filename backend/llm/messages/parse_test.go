@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -24,6 +25,14 @@ func FuzzResetParserReadsLikeANewOne(f *testing.F) {
 			t.Errorf("read %+v, %v; a new parser reads %+v, %v", got, err, want, wantErr)
 		}
 	})
+}
+
+func TestTypeThatIsNoStringIsRefused(t *testing.T) {
+	for right, wrong := range map[string]string{`"type":"url"`: `"type":5`, `"url":"u"`: `"media_type":[]`, `"input_schema":{}`: `"type":5`} {
+		if _, err := Parse([]byte(strings.Replace(conversation, right, wrong, 1))); err == nil {
+			t.Errorf("%s was taken in place of %s", wrong, right)
+		}
+	}
 }
 
 func TestLayoutDoesNotChangeARequest(t *testing.T) {
