@@ -1,9 +1,7 @@
 package provider
 
 import (
-	"context"
 	"net"
-	"net/http/httptrace"
 	"time"
 )
 
@@ -20,11 +18,6 @@ const (
 type gatherer struct {
 	conn       net.Conn
 	quietReads int
-}
-
-// watch returns the context for the request.
-func (g *gatherer) watch(ctx context.Context) context.Context {
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { g.conn = got.Conn }})
 }
 
 func (g *gatherer) beforeRead(lastRead int) {

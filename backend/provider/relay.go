@@ -7,6 +7,7 @@ import (
 	"compress/zlib"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 
@@ -84,7 +85,7 @@ func (r *Relay) printable(text string) string {
 
 func (r *Relay) send(ctx context.Context, tap Tap) (*http.Response, error) {
 	body := append(buffers.Get(len(r.Body)), r.Body...) // the transport may hold it for longer than the caller can
-	ctx, release := lending(ctx, body)
+	ctx, release := lending(ctx, body, func(net.Conn) {})
 	req, err := http.NewRequestWithContext(ctx, r.In.Method, r.Client.root()+r.In.URL.RequestURI(), bytes.NewReader(body))
 	if err != nil {
 		return nil, llm.Invalid("The request's path is not valid.")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
@@ -80,7 +81,7 @@ func (u *Upstream) exchange(ctx context.Context, p *plan, yield func(llm.Event, 
 	defer watchdog.Stop()
 
 	var gather gatherer
-	res, err := u.send(gather.watch(ctx), p)
+	res, err := u.send(ctx, p, func(conn net.Conn) { gather.conn = conn })
 	if err != nil {
 		yield(llm.Event{}, u.learn(p, err))
 		return
@@ -136,12 +137,12 @@ func readReply(reply iter.Seq2[[]byte, error], decoder codec.Decoder, atEndMark 
 	return broken, err
 }
 
-func (u *Upstream) send(ctx context.Context, p *plan) (*http.Response, error) {
+func (u *Upstream) send(ctx context.Context, p *plan, connected func(net.Conn)) (*http.Response, error) {
 	body, err := wires[u.api].encode(buffers.Get(len(p.req.Body)+len(p.req.Body)/16), p)
 	if err != nil {
 		return nil, err
 	}
-	ctx, release := lending(ctx, body)
+	ctx, release := lending(ctx, body, connected)
 	req, err := u.client.newRequest(ctx, wires[u.api].address(u.client), body)
 	if err != nil {
 		return nil, err
@@ -161,7 +162,8 @@ func (u *Upstream) send(ctx context.Context, p *plan) (*http.Response, error) {
 // lending returns the context for a request whose body is a pooled buffer, and
 // a function that gives the buffer back once there is a response. It does
 // nothing if the server answered before reading it all, as it is then still in use.
-func lending(ctx context.Context, body []byte) (context.Context, func()) {
+// connected shares the trace, since a second one is chained by reflection.
+func lending(ctx context.Context, body []byte, connected func(net.Conn)) (context.Context, func()) {
 	var writing atomic.Int32
 	release := func() {
 		if writing.Load() == 0 {
@@ -169,7 +171,7 @@ func lending(ctx context.Context, body []byte) (context.Context, func()) {
 		}
 	}
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GotConn:      func(httptrace.GotConnInfo) { writing.Add(1) },
+		GotConn:      func(got httptrace.GotConnInfo) { writing.Add(1); connected(got.Conn) },
 		WroteRequest: func(httptrace.WroteRequestInfo) { writing.Add(-1) },
 	}), release
 }

@@ -64,11 +64,7 @@ func (s *Store) prunePacks(ctx context.Context) error {
 // sizePacks keeps the packs in use to a quarter of the limit between them. If
 // they filled it, pruning would take one that exchanges are still bound for.
 func (s *Store) sizePacks(ctx context.Context, keep Retention) error {
-	var busySessions int64
-	db, err := s.DB(ctx)
-	if err == nil {
-		err = db.QueryRowContext(ctx, `SELECT count(DISTINCT session) FROM packs WHERE written_at > ?`, time.Now().Add(-pruneInterval).UnixMilli()).Scan(&busySessions)
-	}
+	busySessions, err := scalar[int64](ctx, s, `SELECT count(DISTINCT session) FROM packs WHERE written_at > ?`, time.Now().Add(-pruneInterval).UnixMilli())
 	s.packBytes.Store(min(keep.Bytes/4/max(busySessions, 2), maxPackBytes))
 	return err
 }
